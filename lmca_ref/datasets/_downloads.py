@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,8 +38,8 @@ def fetch_isolet() -> Bunch:
     Examples
     --------
     >>> from lmca_ref.datasets import fetch_isolet
-    >>> isolet = fetch_isolet()
-    >>> isolet.X.shape, isolet.X_test.shape
+    >>> isolet = fetch_isolet()  # doctest: +SKIP
+    >>> isolet.X.shape, isolet.X_test.shape  # doctest: +SKIP
     ((6238, 617), (1559, 617))
     """
     arrays = _prepared("isolet.npz", _publishers.isolet)
@@ -67,8 +68,8 @@ def fetch_letter() -> Bunch:
     Examples
     --------
     >>> from lmca_ref.datasets import fetch_letter
-    >>> letter = fetch_letter()
-    >>> letter.X.shape, letter.y[:3].tolist()
+    >>> letter = fetch_letter()  # doctest: +SKIP
+    >>> letter.X.shape, letter.y[:3].tolist()  # doctest: +SKIP
     ((16000, 16), ['T', 'I', 'D'])
     """
     return Bunch(**_official_split(_prepared("letter.npz", _publishers.letter)))
@@ -99,8 +100,8 @@ def fetch_faces() -> Bunch:
     Examples
     --------
     >>> from lmca_ref.datasets import fetch_faces
-    >>> faces = fetch_faces()
-    >>> faces.X.shape, faces.image_shape
+    >>> faces = fetch_faces()  # doctest: +SKIP
+    >>> faces.X.shape, faces.image_shape  # doctest: +SKIP
     ((400, 1178), (38, 31))
     """
     arrays = _prepared("orl_faces.npz", _publishers.faces)
@@ -139,8 +140,8 @@ def fetch_starplus() -> Bunch:
     Examples
     --------
     >>> from lmca_ref.datasets import fetch_starplus
-    >>> starplus = fetch_starplus()
-    >>> starplus.X[starplus.subject == 4847].shape
+    >>> starplus = fetch_starplus()  # doctest: +SKIP
+    >>> starplus.X[starplus.subject == 4847].shape  # doctest: +SKIP
     (80, 112)
     """
     arrays = _prepared("starplus.npz", _publishers.starplus)
@@ -157,8 +158,11 @@ def _prepared(name: str, from_publisher: Callable[[], Arrays]) -> Arrays:
     """Read the cache's file `name`, or make it from the publisher's files."""
     path = cache_folder() / name
     if path.exists():
-        with np.load(path, allow_pickle=False) as file:
-            return dict(file)
+        try:
+            with path.open("rb") as file:
+                return dict(np.load(file, allow_pickle=False))
+        except (BadZipFile, EOFError, ValueError) as error:
+            raise OSError(f"{path} is damaged. Delete it to fetch it anew.") from error
     arrays = from_publisher()
     with suppress(OSError):  # a read-only cache only means decoding again next time
         unfinished = path.with_suffix(".part.npz")
