@@ -1,0 +1,1 @@
+"""The chapters, and the code that only the book needs."""

@@ -1,0 +1,1 @@
+"""Tools that build, print and refresh the book."""

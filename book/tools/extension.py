@@ -1,0 +1,67 @@
+"""A Sphinx extension that arranges notebook cells as a book would.
+
+The notebooks stay plain, so that they read well in Jupyter too.
+"""
+
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.transforms import SphinxTransform
+from sphinx.util import logging
+from sphinx_exercise.nodes import solution_node
+
+logger = logging.getLogger(__name__)
+
+
+class NumberFigures(SphinxTransform):
+    """Join a picture and the caption that follows it into a numbered figure."""
+
+    default_priority = 200  # before Sphinx gives figures their ids
+
+    def apply(self, **kwargs: Any) -> None:
+        for output in list(self.document.findall(nodes.container)):
+            picture = _formats(output)
+            if "image/png" not in picture:
+                continue
+            following = output.next_node(descend=False, siblings=True)
+            text = _formats(following).get("text/markdown")
+            if text is None or following is None:
+                logger.warning("figure not shown with show()", location=output)
+                continue
+            for image in output.findall(nodes.image):
+                image["alt"] = picture["text/plain"].astext()
+            figure = nodes.figure(align="center")
+            following.parent.replace(following, figure)
+            output.parent.remove(output)
+            figure += [output, nodes.caption("", "", *text.children[0].children)]
+
+
+class FoldSolutions(SphinxTransform):
+    """Move each cell tagged ``solution`` into the dropdown that it follows."""
+
+    default_priority = 200
+
+    def apply(self, **kwargs: Any) -> None:
+        for cell in list(self.document.findall(nodes.container)):
+            if "tag_solution" not in cell["classes"]:
+                continue
+            solution = cell.previous_sibling()
+            if isinstance(solution, solution_node):
+                cell.parent.remove(cell)
+                solution.children[-1].append(cell)
+            else:
+                logger.warning("solution cell follows no solution", location=cell)
+
+
+def _formats(node: nodes.Node | None) -> dict[str, Any]:
+    """The forms of one output of a cell, by MIME type; none for any other node."""
+    if isinstance(node, nodes.container) and node.get("nb_element") == "mime_bundle":
+        return {form["mime_type"]: form for form in node}
+    return {}
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_transform(NumberFigures)
+    app.add_transform(FoldSolutions)
+    return {"parallel_read_safe": True}
