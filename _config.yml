@@ -45,6 +45,7 @@ sphinx:
       search_bar_text: Search this book
       use_fullscreen_button: false
     nb_render_markdown_format: myst
+    nb_mime_priority_overrides: [[html, text/markdown, 25]]  # before text/html
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

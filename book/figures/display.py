@@ -14,6 +14,9 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 from PIL import Image
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
 DPI = 150
 PIXELS_PER_INCH = 100  # on the page; DPI is higher so that figures stay sharp
@@ -31,7 +34,9 @@ def show(*, caption: str, alt: str) -> None:
 def show_source(*objects: Callable[..., Any]) -> None:
     """Show the source of functions, methods or classes, without docstrings."""
     code = "\n\n\n".join(_without_docstrings(obj) for obj in objects)
-    _show_markdown(f"```python\n{code}\n```")
+    markdown = f"```python\n{code}\n```"  # for the book, which colours it itself
+    html = highlight(code, PythonLexer(), HtmlFormatter())  # for Jupyter
+    display({"text/markdown": markdown, "text/html": html}, raw=True)
 
 
 def table(

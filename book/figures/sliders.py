@@ -72,7 +72,7 @@ def slider(
     inputs = "".join(map(_control, values, values.values(), opening))
     html = (
         f'<div class="book-slider" style="max-width: {page_width(frames[opening])}px" '
-        f'data-lm-suppress-shortcuts="true" oninput="{ON_INPUT}">'
+        f'oninput="{ON_INPUT}">'
         f"<style>{STYLE}</style>{images}{inputs}"
         '<p class="untrusted">Run this cell to bring the slider to life.</p></div>'
     )
@@ -100,12 +100,13 @@ def _draw_frames(
 def _control(label: str, options: list[Any], start: Any) -> str:
     shown = escape(_format(start))
     return (
-        f"<label><span>{escape(label)}</span>"
+        f"<div><label><span>{escape(label)}</span> "
         f'<input type="range" min="0" max="{len(options) - 1}" '
         f'value="{options.index(start)}" autocomplete="off" '
+        'data-lm-suppress-shortcuts="true" '  # JupyterLab would take the arrow keys
         f'aria-label="{escape(label)}" aria-valuetext="{shown}" '
         f'data-values="{escape("|".join(map(_format, options)))}">'
-        f"<span>{shown}</span></label>"
+        f" <span>{shown}</span></label></div>"
     )
 
 
