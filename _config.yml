@@ -11,7 +11,7 @@ execute:
   stderr_output: warn
 
 parse:
-  myst_enable_extensions: [colon_fence, dollarmath]
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
 bibtex_bibfiles: [book/references.bib]
 
@@ -51,6 +51,8 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     togglebutton_hint: Show
     togglebutton_hint_hide: Hide
+    mathjax3_config:  # an unknown command is then an error, which tests/test_site.py finds
+      tex: {packages: {"[-]": [noundefined]}}
     bibtex_default_style: plain
     bibtex_reference_style: author_year
     autodoc_typehints: none

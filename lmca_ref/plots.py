@@ -109,7 +109,8 @@ def plot_embedding(
     >>> [len(points.get_offsets()) for points in ax.collections]
     [59, 71, 48]
     """
-    Z, y = check_array(Z, input_name="Z"), column_or_1d(y)
+    Z = _matrix(Z, "Z")
+    y = np.asarray(column_or_1d(y))
     check_consistent_length(Z, y)
     labels = np.unique(y) if classes is None else column_or_1d(classes)
     if unknown := set(y.tolist()) - set(labels.tolist()):
@@ -117,11 +118,12 @@ def plot_embedding(
     names = [_as_text(label) for label in labels]
 
     ax = _axes(ax)
+    size: dict[str, Any] = {"s": 21, "linewidths": 0.6, "zorder": 2}
     handles = []
     for index, label in enumerate(labels):
         points = Z[y == label]
         height = points[:, 1] if Z.shape[1] > 1 else np.full(len(points), index)
-        look = {"s": 26, "linewidths": 0, "zorder": 2} | class_style(index) | style
+        look = class_style(index) | size | style
         handles.append(ax.scatter(points[:, 0], height, **look))
     ax.set_xlabel("$z_1$")
     if Z.shape[1] == 1:
@@ -188,7 +190,9 @@ def plot_margin(
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['target', 'margin', 'impostor']
     """
-    X, y, targets = _in_plane(X), column_or_1d(y), np.asarray(targets)
+    X = _in_plane(X)
+    y = np.asarray(column_or_1d(y))
+    targets = np.asarray(targets)
     check_consistent_length(X, y, targets)
     own = np.setdiff1d(targets[i], [-1, range(len(X))[i]])
     if own.size == 0:
@@ -212,7 +216,7 @@ def plot_margin(
     push = _spokes(ax, X[i], X[impostors], color=IMPOSTOR_COLOR, label="impostor")
     push.set_linestyle("--")
     look = class_style(int(np.searchsorted(np.unique(y), y[i])))
-    ax.scatter(*X[i], s=90, edgecolors=ink, zorder=4, **look)
+    ax.scatter(X[i, 0], X[i, 1], s=90, edgecolors=ink, zorder=4, **look)
     if L is not None:
         ax.set(xlabel="$x_1$", ylabel="$x_2$")
     if legend:
@@ -272,7 +276,7 @@ def plot_local_metric(
         size = np.sqrt(max(small, 1e-6 * large) * large) or 1.0  # Sigma may be singular
         look = {"color": _ink(), "linewidth": 1.4, "zorder": 3} | style
         ax.add_patch(_ellipse(query, Sigma / (size * radius**2), **look))
-    ax.scatter(*queries.T, marker="+", color=style.get("color", _ink()), zorder=3)
+    ax.plot(*queries.T, "+", color=style.get("color", _ink()), zorder=3)
     ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
     return ax
 
@@ -309,7 +313,8 @@ def plot_loss_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes
     check_is_fitted(model)
     losses = np.asarray(model.loss_curve_)
     ax = _axes(ax)
-    ax.plot(losses, **({"marker": "."} | style))
+    style.setdefault("marker", ".")
+    ax.plot(losses, **style)
     ax.set(xlabel="step", ylabel=r"loss $\varepsilon$")
     ax.locator_params(axis="x", integer=True)
     ax.set_yscale("log" if ax.dataLim.ymin > 0 else "linear")
@@ -359,7 +364,7 @@ def plot_components(
     >>> [label.get_text() for label in ax.get_yticklabels()]
     ['mass', 'age']
     """
-    L = check_array(L, dtype=np.float64, input_name="L")
+    L = _matrix(L, "L")
     d, D = L.shape
     if image_shape is not None:
         mosaic = _tile(L, image_shape, min(n_columns, d))
@@ -400,8 +405,12 @@ def _as_text(label: object) -> str:
     return str(label).replace("$", r"\$")
 
 
+def _matrix(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    return check_array(values, dtype=np.float64, input_name=name)
+
+
 def _in_plane(X: ArrayLike, name: str = "X") -> NDArray[np.float64]:
-    points = check_array(X, dtype=np.float64, input_name=name)
+    points = _matrix(X, name)
     if points.shape[1] != 2:
         raise ValueError(
             f"This plot is of the plane: {name} needs 2 columns, not {points.shape[1]}."
