@@ -58,3 +58,6 @@ sphinx:
     autodoc_typehints: none
     autosummary_generate: false
     numpydoc_show_class_members: false
+    nitpick_ignore_regex:
+      - ["py:.*", 'sklearn\..*']  # linking would need the network
+      - ["py:obj", '\w+_']  # fitted attributes, which their class describes

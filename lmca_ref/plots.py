@@ -287,8 +287,8 @@ def plot_loss_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes
     Parameters
     ----------
     model : LMNN, LMCA or KLMCA
-        A fitted model, whose ``loss_curve_`` is drawn. The scale is logarithmic
-        unless the loss reached zero.
+        A fitted model, whose ``loss_curve_`` is drawn. A round ends with a scan of
+        all pairs. The scale is logarithmic unless the loss reached zero.
     ax : matplotlib.axes.Axes, optional
         Where to draw.
     **style
@@ -315,7 +315,7 @@ def plot_loss_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes
     ax = _axes(ax)
     style.setdefault("marker", ".")
     ax.plot(losses, **style)
-    ax.set(xlabel="step", ylabel=r"loss $\varepsilon$")
+    ax.set(xlabel="round", ylabel=r"loss $\varepsilon$")
     ax.locator_params(axis="x", integer=True)
     ax.set_yscale("log" if ax.dataLim.ymin > 0 else "linear")
     return ax

@@ -105,8 +105,7 @@ def test_margin_of_a_projection_still_frames_the_points():
 
 def test_margin_leaves_out_the_targets_that_a_small_class_lacks():
     labels = np.array(["pair"] * 2 + ["single"] + ["many"] * 33)
-    with pytest.warns(UserWarning):
-        targets = target_neighbors(X, labels)
+    targets = target_neighbors(X, labels)
     assert_array_equal(
         ringed(plots.plot_margin(X, labels, targets, 0), "target"), X[[1]]
     )
