@@ -55,6 +55,7 @@ sphinx:
       tex: {packages: {"[-]": [noundefined]}}
     bibtex_default_style: plain
     bibtex_reference_style: author_year
+    default_role: literal
     autodoc_typehints: none
     autosummary_generate: false
     numpydoc_show_class_members: false

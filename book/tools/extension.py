@@ -61,7 +61,15 @@ def _formats(node: nodes.Node | None) -> dict[str, Any]:
     return {}
 
 
+def keep_straight_quotes(
+    app: Sphinx, domain: str, kind: str, docstring: nodes.Element
+) -> None:
+    """In a docstring, quotation marks belong to Python strings."""
+    docstring["support_smartquotes"] = False
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.add_transform(NumberFigures)
     app.add_transform(FoldSolutions)
+    app.connect("object-description-transform", keep_straight_quotes)
     return {"parallel_read_safe": True}
