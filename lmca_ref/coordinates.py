@@ -1,0 +1,69 @@
+"""Coordinates W in which the loss is easy to minimise, and where to start in them.
+
+With V = WP and Z = FVᵀ, the choice of P changes no loss, only the number of steps
+that an optimiser needs.
+"""
+
+import numpy as np
+from scipy import linalg, sparse
+from sklearn.utils.extmath import safe_sparse_dot
+
+from ._typing import Array, Matrix
+from .loss import laplacian_product, target_pairs
+
+SHRINKAGE = 0.03  # of the target pairs' covariance, towards its diagonal
+
+
+class Coordinates:
+    """The features F, the ridge's weight on each column of V, and P (at first I)."""
+
+    def __init__(self, F: Matrix, ridge: Array | float) -> None:
+        self.F, self.ridge = F, ridge
+        self.P = self.R = sparse.eye_array(F.shape[1], format="csr")
+
+    def whiten(self, targets: Array, single: bool = True) -> None:
+        """Choose P so that the pull and the ridge add up to about ‖W‖².
+
+        With `single`, large problems move to float32, if their values allow it.
+        """
+        F, (i, j) = self.F, target_pairs(targets)
+        if single and F.shape[0] > 2000 and 1e-4 < max(F.max(), -F.min()) < 1e4:
+            F = self.F = F.astype(np.float32)
+        AF = laplacian_product(i, j, np.ones(len(i)), F)
+        C = safe_sparse_dot(F.T, AF, dense_output=True)  # Σ (fᵢ − fⱼ)(fᵢ − fⱼ)ᵀ
+        del AF
+        diagonal = C.diagonal().clip(0)
+        typical = diagonal.mean() if diagonal.any() else (F**2).sum() / F.shape[1]
+        diagonal = np.where(diagonal > 0, diagonal + 1e-10 * typical, typical)
+        C[np.diag_indices_from(C)] += self.ridge + SHRINKAGE * diagonal
+        self.R = linalg.cholesky(C.T, lower=True, overwrite_a=True, check_finite=False)
+        self.P = linalg.get_lapack_funcs("trtri", [C])(self.R, lower=True)[0]
+
+    def from_map(self, V: Array) -> Array:
+        """Return the W that gives V."""
+        return (V @ self.R).astype(self.F.dtype)
+
+    def embed(self, W: Array) -> tuple[Array, Array]:
+        """Return V, (d, r), and Z, (n, d)."""
+        V = W @ self.P
+        return V, self.F @ V.T
+
+    def penalty(self, V: Array) -> float:
+        """Return the ridge term."""
+        return float((self.ridge * V**2).sum(dtype=float))
+
+    def chain(self, V: Array, G: Array) -> Array:
+        """Turn G = ∂ε/∂Z into the gradient in W, and add that of the ridge."""
+        return (G.T @ self.F + 2 * self.ridge * V) @ self.P.T
+
+    def principal_axes(self, d: int) -> Array:
+        """Return d orthonormal rows W along which Z varies most: PCA, by iteration."""
+        r = self.F.shape[1]
+        W = np.random.default_rng(0).standard_normal((min(d + 10, r), r))
+        W = W.astype(self.F.dtype) if len(W) < r else np.eye(r, dtype=self.F.dtype)
+        for _ in range(3 if len(W) < r else 0):
+            V, Z = self.embed(W)
+            W = np.linalg.qr(self.chain(0 * V, Z - Z.mean(axis=0)).T).Q.T
+        Z = self.embed(W)[1]
+        Z -= Z.mean(axis=0)
+        return np.linalg.eigh(Z.T @ Z).eigenvectors.T[::-1][:d] @ W

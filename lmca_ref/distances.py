@@ -1,0 +1,66 @@
+"""Squared Euclidean distances, a block at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from ._typing import Array, Matrix
+
+CACHE = 2**16  # numbers in a block that is read several times
+MEMORY = 2**21  # numbers in a block that is the result of a matrix product
+
+
+def blocks(n: int, width: float, budget: int = MEMORY) -> Iterator[slice]:
+    """Cut n rows of `width` numbers each into runs of about `budget` numbers."""
+    size = max(1, int(budget / max(width, 1)))
+    return (slice(start, min(start + size, n)) for start in range(0, n, size))
+
+
+def pair_distances(A: Matrix, i: Array, B: Matrix, j: Array) -> Array:
+    """Return ‖A[i] − B[j]‖² for each pair of indices, from the differences."""
+    squares = np.empty(len(i), dtype=A.dtype)
+    if sparse.issparse(A):
+        for part in blocks(len(i), A.nnz / A.shape[0] + B.nnz / B.shape[0]):
+            squares[part] = row_norms(A[i[part]] - B[j[part]], squared=True)
+        return squares
+    ones = np.ones(A.shape[1], dtype=A.dtype)
+    for part in blocks(len(i), A.shape[1], CACHE):
+        difference = A.take(i[part], axis=0)
+        difference -= B.take(j[part], axis=0)
+        squares[part] = np.square(difference, out=difference) @ ones
+    return squares
+
+
+def without_noise(values: Array) -> Array:
+    """Round to 11 digits, so that distances which should be equal are equal."""
+    mantissa, exponent = np.frexp(values)
+    return np.ldexp(np.rint(mantissa * 2.0**36), exponent - 36)
+
+
+def first_k(row: Array, column: Array, value: Array, k: int) -> tuple[Array, Array]:
+    """Return the k smallest values of each row of a table, and their columns.
+
+    The table lists at least k entries for each row, in order of row and then of
+    column. The sort is stable, so equal values go to the earlier column.
+    """
+    order = np.lexsort((without_noise(value), row))
+    starts = np.flatnonzero(np.diff(row, prepend=-1))
+    chosen = order[starts[:, None] + np.arange(k)]
+    return value[chosen], column[chosen]
+
+
+def shortlist(table: Array, k: int, error: Array | float = 0.0) -> tuple[Array, Array]:
+    """Return (row, column) of a few entries that include each row's k smallest.
+
+    Deal a row into piles. The k-th smallest of the piles' minima is at least the
+    row's k-th smallest, and takes one fast pass to find. `error` bounds the
+    rounding error of each row.
+    """
+    m, n = table.shape
+    depth = max(1, n // max(256, 8 * k))
+    minima = table[:, : n - n % depth].reshape(m, depth, -1).min(axis=1)
+    bound = np.partition(minima, k - 1, axis=1)[:, k - 1]
+    bound += error + 1e-10 * np.abs(bound)
+    return np.divmod(np.flatnonzero(table <= bound[:, None]), n)

@@ -1,0 +1,96 @@
+"""The loss as a function of W, and a working set of pairs that stands in for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._typing import Array, Pairs
+from .coordinates import Coordinates
+from .impostors import Sample
+from .loss import Loss, close_pairs, loss_on_pairs
+
+SLACK = 0.2  # at the least; where pairs are few, a working set can afford more
+
+
+@dataclass
+class Objective:
+    """ε plus the ridge, for fixed labels and targets."""
+
+    coordinates: Coordinates
+    labels: Array
+    targets: Array
+    c: float
+
+    def on_pairs(
+        self,
+        V: Array,
+        Z: Array,
+        batches: Iterable[Pairs],
+        width: float,
+        stride: int = 1,
+    ) -> Loss:
+        """Sum the loss over pairs that each stand for `stride` pairs.
+
+        A margin of 1 + width/2 centres the rounded part of the hinge on its corner,
+        so the smooth loss is never below the plain one, and has nearly its optimum.
+        """
+        c, margin = self.c * stride, 1 + width / 2
+        value, G, plain, active = loss_on_pairs(
+            Z, self.targets, batches, c, width, margin
+        )
+        ridge, gradient = self.coordinates.penalty(V), self.coordinates.chain(V, G)
+        return Loss(value + ridge, gradient, plain + ridge, active * stride)
+
+    def plain(self, W: Array) -> Loss:
+        """Return the loss with the plain hinge, over all triples."""
+        V, Z = self.coordinates.embed(W)
+        return self.on_pairs(V, Z, close_pairs(Z, self.labels, self.targets), 0.0)
+
+
+class WorkingSet:
+    """One scan of all pairs at W. Calling it gives the loss near W, with no scan.
+
+    It keeps the pairs that push, and those within a share `slack` of pushing. If
+    they are too many, it keeps a sample, and adds a linear term that makes its value
+    and gradient exact at W. So a sample moves no optimum.
+    """
+
+    def __init__(
+        self, objective: Objective, W: Array, width: float, slack: float = SLACK
+    ) -> None:
+        self.objective, self.W, self.width, self.slack = objective, W, width, slack
+        self.sample = Sample(budget=2**16 + 20 * objective.targets.size)
+        self.error: Loss | None = None
+        V, Z = objective.coordinates.embed(W)
+        close = close_pairs(
+            Z, objective.labels, objective.targets, 1 + width / 2, 1 + slack
+        )
+        self.loss = objective.on_pairs(V, Z, self.sample.watch(close), width)
+        if self.sample.stride > 1:
+            sampled: Iterable[tuple[Any, Any]] = zip(
+                self.loss, self(W, width), strict=True
+            )
+            self.error = Loss._make(exact - rough for exact, rough in sampled)
+
+    def rescan(self, W: Array, width: float) -> "WorkingSet":
+        """Scan again at W, with more slack if few pairs were kept, or less if many."""
+        size, n = self.sample.size(), len(self.objective.labels)
+        change = 2 if size < 2**12 + 5 * n else 0.5 if size > 2**14 + 30 * n else 1
+        slack = min(max(change * self.slack, SLACK), 3)
+        return WorkingSet(self.objective, W, width, slack)
+
+    def __call__(self, W: Array, width: float) -> Loss:
+        V, Z = self.objective.coordinates.embed(W)
+        pairs, stride = self.sample.batches, self.sample.stride
+        loss, error = self.objective.on_pairs(V, Z, pairs, width, stride), self.error
+        if error is None:
+            return loss
+        linear = float(np.vdot(error.gradient, W - self.W))
+        return Loss(
+            loss.value + error.value + linear,
+            loss.gradient + error.gradient,
+            loss.plain + error.plain + linear,
+            loss.active + error.active,
+        )

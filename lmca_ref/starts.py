@@ -1,0 +1,60 @@
+"""Where the search starts."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array, check_random_state
+
+from ._typing import Array, Matrix
+from .coordinates import Coordinates
+from .loss import target_distances
+from .validation import check_option
+
+
+def check_init(init: Any, d: int | None, width: int) -> Array | None:
+    """Return `init` if it is a usable map, and None if it is the name of a start."""
+    if isinstance(init, str):
+        check_option(init, "init", ["auto", "pca", "random"])
+        return None
+    start = check_array(init, dtype=np.float64, input_name="init", copy=True)
+    if start.shape != (shape := (d or len(start), width)):
+        raise ValueError(f"init has shape {start.shape}, but it must be {shape}.")
+    if not start.any():
+        raise ValueError("init is all zeros, where the gradient is zero too.")
+    return start
+
+
+def principal_components(X: Matrix, d: int) -> Array:
+    """Return the d leading principal axes of X, or as many as it has."""
+    from sklearn.decomposition import PCA
+
+    if sparse.issparse(X) and d < min(X.shape) or 10 * d < min(X.shape):
+        return PCA(d, svd_solver="arpack", random_state=0).fit(X).components_
+    X = X.toarray() if sparse.issparse(X) else X
+    return PCA(min(d, *X.shape), svd_solver="full").fit(X).components_
+
+
+def named_start(
+    name: str, coordinates: Coordinates, d: int, random_state: Any
+) -> Array:
+    """Return W for "auto" (whitened PCA), "pca" (of the features) or "random"."""
+    r = coordinates.F.shape[1]
+    if name == "auto":
+        return coordinates.principal_axes(d)
+    if name == "pca":
+        return coordinates.from_map(principal_components(coordinates.F, d))
+    W = check_random_state(random_state).standard_normal((min(d, r), r))
+    return W.astype(coordinates.F.dtype)
+
+
+def at_the_margin(W: Array, coordinates: Coordinates, targets: Array) -> Array:
+    """Scale W so that the pull and the ridge come to 1 for each target pair.
+
+    This makes the start free of the data's units. If the targets nearly coincide,
+    the spread of all the points sets the scale instead.
+    """
+    V, Z = coordinates.embed(W)
+    pull = target_distances(Z, targets)[targets.T >= 0]
+    size = (pull.sum(dtype=float) + coordinates.penalty(V)) / len(pull)
+    return W / float(np.sqrt(max(size, 1e-3 * Z.var(axis=0).sum()) or 1.0))
