@@ -38,6 +38,9 @@ sphinx:
       - numpydoc
       - book.tools.extension
     language: en
+    # A reference page and its label share a name, and lead to the same place.
+    suppress_warnings: [myst.domains, myst.xref_ambiguous]
+    html_context: {default_mode: auto}  # unset, the theme logs an error on each page
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_theme_options:
