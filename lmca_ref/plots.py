@@ -134,7 +134,9 @@ def plot_embedding(
     if legend:
         beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": "small"}
         place: dict[str, Any] = beside if len(names) > 6 else {}
-        ax.legend(handles, names, ncols=-(-len(names) // 14), **place)
+        key = ax.legend(handles, [""] * len(names), ncols=-(-len(names) // 14), **place)
+        for text, name in zip(key.get_texts(), names, strict=True):
+            text.set_text(name)  # passed to legend(), a name such as _x may be dropped
     return ax
 
 

@@ -147,7 +147,8 @@ def test_search(page):
     expect(page.locator("article")).to_contain_text("impostor")
 
 
-def test_mathematics_renders_without_a_server(page):
+def test_mathematics_renders_without_a_server(browser, site):
+    page = browser.new_page()  # from a file, the theme's font hints log harmless errors
     visit(page, (HTML / "book" / "notation.html").as_uri())
     assert page.locator("mjx-container").count() > 0
     assert page.evaluate(UNRENDERED) == []
