@@ -1,0 +1,81 @@
+"""The jobs behind each table of results."""
+
+from collections.abc import Iterator
+
+from book.experiments import methods
+from book.experiments.faces import time_fit
+from book.experiments.protocol import evaluate
+from book.experiments.running import Job
+from book.experiments.splits import SMALL_SETS, STARPLUS_FOLDS
+
+N_SPLITS = {"Isolet": 1, "Faces": 20, "StarPlus": 6 * STARPLUS_FOLDS, "Letter": 5}
+N_SMALL_SPLITS = 30
+
+# Settings are chosen at the first dimension, and kept for the others.
+DIMENSIONS = {
+    "Isolet": (25, 5, 10, 15, 50, 100),
+    "Faces": (10, 3, 5, 20, 39),
+    "StarPlus": (4, 1, 2, 8, 16),
+}
+N_CLASSES = {"Isolet": 26, "Faces": 40, "StarPlus": 2}
+
+
+def published() -> Iterator[Job]:
+    """Fixed settings, in the conditions of the published tables."""
+    fixed = methods.untuned()
+    after_pca = [name for name in fixed if name.startswith("PCA")]
+    on_all_features = [name for name in fixed if name.startswith("LMNN")]
+    default = ["LMCA (default)", "KLMCA (default)"]
+    cases = [
+        ("Isolet", 25, default),
+        ("Isolet", 172, after_pca),
+        ("Isolet", None, ["kNN"]),
+        ("Faces", 10, ["PCA + LMNN (paper)", *default]),
+        ("Faces", 30, after_pca),
+        ("Faces", None, ["kNN"]),
+        ("Letter", None, ["kNN", *on_all_features]),
+        *[(small, None, ["kNN", "LMNN (paper)"]) for small in SMALL_SETS],
+    ]
+    for dataset, d, names in cases:
+        for name in names:
+            for seed in range(N_SPLITS.get(dataset, N_SMALL_SPLITS)):
+                yield Job(evaluate, (dataset, seed, fixed[name], (d,)))
+
+
+def high_dimensions() -> Iterator[Job]:
+    """The first experiment: error against the output dimension."""
+    for dataset in DIMENSIONS:
+        for name, method in methods.high_dimensional(dataset).items():
+            if dataset == "Isolet" and "recipe" in name:
+                continue  # plain gradient descent is too slow there
+            for seed in range(N_SPLITS[dataset]):
+                yield Job(evaluate, (dataset, seed, method, _dimensions(dataset, name)))
+
+
+def low_dimensions() -> Iterator[Job]:
+    """The second experiment: four small sets, with no reduction."""
+    for seed in range(N_SMALL_SPLITS):
+        for dataset in SMALL_SETS:
+            for method in methods.low_dimensional().values():
+                yield Job(evaluate, (dataset, seed, method))
+
+
+def timing() -> Iterator[Job]:
+    """The time of one fit on the faces."""
+    for seed in range(5):
+        for method in methods.timed().values():
+            yield Job(time_fit, (seed, method))
+
+
+def _dimensions(dataset: str, name: str) -> tuple[int | None, ...]:
+    if name == "SVM":
+        return (None,)
+    if name == "LDA":  # which has fewer dimensions than there are classes
+        return tuple(d for d in DIMENSIONS[dataset] if d < N_CLASSES[dataset])
+    return DIMENSIONS[dataset]
+
+
+PLAN = {
+    table.__name__: list(table())
+    for table in (published, timing, high_dimensions, low_dimensions)
+}
