@@ -97,7 +97,7 @@ def high_dimensional(dataset: str) -> dict[str, Method]:
     """The methods of the first experiment."""
     k = _grid(n_neighbors=[3, 1] if dataset == "Faces" else [3, 9])
     k_c = k | _grid(c=[1.0, 0.3])
-    alpha, gamma = _grid(alpha=[0.3, 3.0]), _grid(gamma=[0.3, 1.0])
+    alpha, gamma = _grid(alpha=[0.3, 1.0, 3.0, 10.0]), _grid(gamma=[0.3, 1.0])
     shrinkage = {"reduce__shrinkage": [0.01, 0.03, 0.1, 0.3, 0.6, 0.9]}
     svm = _grid(C=[1.0, 10.0, 100.0], gamma=[0.1, 0.3, 1.0])
     recipe: dict[str, Any] = RECIPE | {"max_iter": RECIPE_STEPS}
@@ -110,7 +110,7 @@ def high_dimensional(dataset: str) -> dict[str, Method]:
         Method("LMCA (ridge)", {"model": LMCA()}, k_c | alpha),
         Method("KLMCA (ridge)", _gaussian(KLMCA()), k_c | gamma | alpha),
         Method("LDA", _lda(dataset), k | shrinkage),
-        Method("NCA", _nca(), k | {"spread__spread": [3.0, 30.0]}),
+        Method("NCA", _nca(), k | {"spread__spread": [10.0, 30.0, 100.0]}),
         Method("SVM", _gaussian(SVC()), svm),
         Method("LMCA (recipe)", {"model": LMCA(**recipe)}, k_c),
         Method("KLMCA (recipe)", _gaussian(KLMCA(**recipe)), k_c | gamma),

@@ -62,7 +62,6 @@ def tune(method: Method, d: int | None, split: Split, seed: int) -> dict[str, Ro
         cv=split.folds,
         refit=False,
         error_score="raise",
-        n_jobs=1,
         random_state=seed,
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

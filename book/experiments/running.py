@@ -58,7 +58,7 @@ def run(plan: Mapping[str, Sequence[Job]], results: Path, checkpoints: Path) -> 
 
 def _do(job: Job, path: Path) -> tuple[Path, str]:
     start = time.process_time()
-    with threadpool_limits(1):
+    with threadpool_limits(1), joblib.parallel_config("sequential"):
         rows = job.function(*job.arguments)
     minutes = (time.process_time() - start) / 60
     return path, json.dumps({"rows": rows, "minutes": minutes, "on": _environment()})
