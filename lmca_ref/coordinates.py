@@ -6,10 +6,11 @@ that an optimiser needs.
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.utils.extmath import safe_sparse_dot
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from ._typing import Array, Matrix
-from .loss import laplacian_product, target_pairs
+from .distances import MEMORY, NOISE, blocks
+from .loss import target_pairs
 
 SHRINKAGE = 0.03  # of the target pairs' covariance, towards its diagonal
 
@@ -27,13 +28,16 @@ class Coordinates:
         With `single`, large problems move to float32, if their values allow it.
         """
         F, (i, j) = self.F, target_pairs(targets)
-        if single and F.shape[0] > 2000 and 1e-4 < max(F.max(), -F.min()) < 1e4:
+        if single and F.shape[0] > 2000 and 1e-4 < max(F.max(), -F.min()) < 300:
             F = self.F = F.astype(np.float32)
-        AF = laplacian_product(i, j, np.ones(len(i)), F)
-        C = safe_sparse_dot(F.T, AF, dense_output=True)  # Σ (fᵢ − fⱼ)(fᵢ − fⱼ)ᵀ
-        del AF
-        diagonal = C.diagonal().clip(0)
-        typical = diagonal.mean() if diagonal.any() else (F**2).sum() / F.shape[1]
+        r = F.shape[1]
+        C = np.zeros((r, r), dtype=F.dtype)  # Σ (fᵢ − fⱼ)(fᵢ − fⱼ)ᵀ
+        for part in blocks(len(i), r, MEMORY + r * r // 2):
+            difference = F[i[part]] - F[j[part]]
+            C += safe_sparse_dot(difference.T, difference, dense_output=True)
+        total = row_norms(F, squared=True).sum() / r
+        diagonal = np.where(C.diagonal() > NOISE * total, C.diagonal(), 0)
+        typical = diagonal.mean() if diagonal.any() else total
         diagonal = np.where(diagonal > 0, diagonal + 1e-10 * typical, typical)
         C[np.diag_indices_from(C)] += self.ridge + SHRINKAGE * diagonal
         self.R = linalg.cholesky(C.T, lower=True, overwrite_a=True, check_finite=False)

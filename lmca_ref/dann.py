@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from ._typing import Array, Matrix
 from .base import NeighborClassifier
-from .distances import blocks, first_k, shortlist
+from .distances import blocks, first_k, middle, shortlist
 from .local import LocalMetrics, between, local_metrics, tricube
 from .neighbors import class_members
 from .validation import (
@@ -115,7 +115,7 @@ class DANN(NeighborClassifier):
     def _fit(self, X: Matrix) -> None:
         self._check_settings(X)
         self._members = class_members(self._labels)
-        self._centre = X[0] + (X - X[0]).mean(axis=0)
+        self._centre = middle(X)
         self._X, self.components_ = X - self._centre, None
         if self.n_components is not None:
             B = np.zeros((X.shape[1], X.shape[1]))

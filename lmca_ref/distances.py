@@ -10,6 +10,7 @@ from ._typing import Array, Matrix
 
 CACHE = 2**16  # numbers in a block that is read several times
 MEMORY = 2**21  # numbers in a block that is the result of a matrix product
+NOISE = 1e-20  # a squared difference below this share of the spread is rounding
 
 
 def blocks(n: int, width: float, budget: int = MEMORY) -> Iterator[slice]:
@@ -31,6 +32,26 @@ def pair_distances(A: Matrix, i: Array, B: Matrix, j: Array) -> Array:
         difference -= B.take(j[part], axis=0)
         squares[part] = np.square(difference, out=difference) @ ones
     return squares
+
+
+def middle(X: Matrix) -> Array:
+    """Return each column's median: an origin that saves digits, whatever the outliers.
+
+    It is 0 where a column is mostly 0, so subtracting it leaves a matrix sparse.
+    """
+    if not sparse.issparse(X):
+        return np.median(X, axis=0)
+    centre = np.zeros(X.shape[1])
+    filled = np.flatnonzero(np.bincount(X.indices) >= X.shape[0] / 2)
+    centre[filled] = np.median(X[:, filled].toarray(), axis=0)
+    return centre
+
+
+def shifted(X: Matrix, centre: Array) -> Matrix:
+    """Return X − centre, for dense or sparse X."""
+    if not sparse.issparse(X):
+        return X - centre
+    return X - sparse.csr_array(centre[None])[np.zeros(X.shape[0], dtype=np.intp)]
 
 
 def without_noise(values: Array) -> Array:

@@ -13,7 +13,7 @@ from scipy import linalg, sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
 from ._typing import Array, Matrix
-from .distances import CACHE, blocks
+from .distances import CACHE, NOISE, blocks, middle, shifted
 from .loss import target_pairs
 
 
@@ -34,8 +34,14 @@ def spread(X: Matrix, targets: Array) -> Array:
     v = np.zeros(X.shape[1])
     for part in blocks(len(i), X.size / X.shape[0], CACHE):
         v += ((X[i[part]] - X[j[part]]) ** 2).sum(axis=0) / len(i)
-    F = centred(X) if not v.any() else None
-    return v if F is None else ((F**2).mean(axis=0) - F.mean(axis=0) ** 2).clip(0)
+    few_rows = X[:: 1 + X.shape[0] // 100]
+    return v if v.sum() > NOISE * variances(few_rows).sum() else variances(X)
+
+
+def variances(X: Matrix) -> Array:
+    """Return each feature's variance, for dense or sparse X."""
+    F = centred(X)
+    return ((F**2).mean(axis=0) - F.mean(axis=0) ** 2).clip(0)
 
 
 def floored(v: Array) -> Array:
@@ -44,9 +50,9 @@ def floored(v: Array) -> Array:
 
 
 def centred(X: Matrix) -> Matrix:
-    """Subtract the mean, unless that would fill a sparse matrix."""
+    """Subtract the mean or, where that would fill a sparse matrix, the median."""
     if sparse.issparse(X):
-        return X.copy()
+        return shifted(X, middle(X))
     F = X - X[0]  # first, so that a constant column becomes exactly zero
     F -= F.mean(axis=0)
     return F
@@ -115,8 +121,8 @@ def _positive_part(values: Array, U: Array, noise: float) -> Features:
             "times its largest. Only the positive part is used.",
             stacklevel=2,
         )
-    keep = values > np.clip(ratio, 1e-12, 1e-5) * values[-1]
-    U, root = U[:, keep], np.sqrt(values[keep])
+    keep = values > max(np.clip(ratio, 1e-12, 1e-5) * values[-1], len(U) * noise)
+    U, root = centred(U[:, keep]), np.sqrt(values[keep])
     return Features(
         U * root, lambda V: V / root @ U.T, lambda Omega, Z: centred(Z).T @ U / root
     )

@@ -13,7 +13,7 @@ from sklearn.metrics.pairwise import (
 )
 
 from ._typing import Array, Matrix
-from .distances import blocks
+from .distances import blocks, middle, shifted
 from .validation import check_number, check_option
 
 WIDTH = 1.0  # the default gamma, times the median squared distance
@@ -32,8 +32,8 @@ class Kernel:
             _check_kernel_matrix(X)
             return
         # Centring changes no distance in these feature spaces, and saves digits.
-        if kernel in ("rbf", "linear") and not sparse.issparse(X):
-            self.centre = X.mean(axis=0)
+        if kernel in ("rbf", "linear"):
+            self.centre = middle(X)
         self.rows = self._shifted(X[basis])
         if kernel in ("rbf", "laplacian", "chi2", "poly", "polynomial", "sigmoid"):
             self.gamma = gamma or WIDTH / _median_distance(self._shifted(X), kernel)
@@ -54,7 +54,7 @@ class Kernel:
         return K
 
     def _shifted(self, X: Matrix) -> Matrix:
-        return X if self.centre is None else _dense(X) - self.centre
+        return X if self.centre is None else shifted(X, self.centre)
 
 
 def _dense(X: Matrix) -> Array:
@@ -70,7 +70,7 @@ def _median_distance(X: Matrix, kernel: str) -> float:
         distances = -additive_chi2_kernel(X)
     else:
         distances = euclidean_distances(X, squared=True)
-    distinct = distances[distances > 1e-14 * distances.mean()]
+    distinct = distances[distances > 1e-14 * np.median(distances)]
     return float(np.median(distinct)) if len(distinct) else 1.0
 
 

@@ -13,7 +13,7 @@ from .kernels import Kernel
 from .learner import MarginLearner, with_rows
 from .objective import Objective
 from .optimize import Report, Solution, minimise
-from .starts import at_the_margin, check_init, named_start
+from .starts import at_the_margin, check_init, clear_of_zero, named_start
 from .steps import STEPS
 from .validation import check_components, check_count, check_limit, check_option
 
@@ -52,7 +52,7 @@ class KLMCA(MarginLearner):
         The number of target neighbours, and of voters, k.
     c : float, default=1.0
         The weight of the push term.
-    alpha : float, default=1.0
+    alpha : float, default=2.0
         The weight of the ridge. It does not depend on the data's units.
     init : {"auto", "pca", "random"} or array like `dual_coef_`, default="auto"
         As for :class:`LMCA`, with kernel PCA for PCA.
@@ -81,8 +81,8 @@ class KLMCA(MarginLearner):
     Notes
     -----
     The kernel matrix may have at most 400 million entries: 20,000 rows without
-    landmarks. For "rbf" and "linear", dense X is centred first, which changes no
-    distance.
+    landmarks. For "rbf" and "linear", X is centred on its median first, which
+    changes no distance.
 
     Examples
     --------
@@ -103,7 +103,7 @@ class KLMCA(MarginLearner):
         n_landmarks: int | None = None,
         n_neighbors: int = 3,
         c: float = 1.0,
-        alpha: float = 1.0,
+        alpha: float = 2.0,
         init: Any = "auto",
         solver: str = "lbfgs",
         rule: str = "vote",
@@ -136,7 +136,7 @@ class KLMCA(MarginLearner):
 
     def _prepare(self, X: Matrix) -> None:
         check_option(self.solver, "solver", STEPS)
-        check_count(self.n_landmarks, "n_landmarks", optional=True)
+        check_count(self.n_landmarks, "n_landmarks", optional=True, least=2)
         n = X.shape[0]
         m = min(self.n_landmarks or n, n)
         check_components(self.n_components, m, "rows" if m == n else "landmarks")
@@ -190,7 +190,7 @@ class KLMCA(MarginLearner):
             W = at_the_margin(W, coordinates, targets)
 
         objective = Objective(coordinates, self._labels, targets, self.c)
-        step = STEPS[self.solver]()
+        W, step = clear_of_zero(W, objective), STEPS[self.solver]()
         solution = minimise(objective, W, step, self.max_iter, self.tol, report)
         V = coordinates.embed(solution.W)[0].astype(float)
         return with_rows(features.back(V), d), solution

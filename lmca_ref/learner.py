@@ -79,6 +79,7 @@ class MarginLearner(
         self._target_space = (target_map, space.copy()) if self._by_energy() else None
         self.target_neighbors_, self.loss_ = targets, solution.curve[-1]
         self.loss_curve_ = np.array(solution.curve)
+        self._warn_if_collapsed()
 
     def transform(self, X: ArrayLike) -> Array:
         """Map points to the space in which Euclidean distance is the learned one.
@@ -164,6 +165,18 @@ class MarginLearner(
                 "before it converged, and keeps the best map that it found. "
                 "Raise max_iter or tol.",
                 ConvergenceWarning,
+                stacklevel=4,
+            )
+
+    def _warn_if_collapsed(self) -> None:
+        """Compare the loss with that of the zero map, which is c for each triple."""
+        others = len(self._labels) - np.bincount(self._labels)[self._labels]
+        at_zero = self.c * float(others @ (self.target_neighbors_ >= 0).sum(axis=1))
+        if 0.95 * at_zero < self.loss_ < 1.001 * at_zero:
+            warnings.warn(
+                f"{type(self).__name__} found no map much better than one that sends "
+                "all points to one place. Look for extreme outliers in X, such as a "
+                "code for missing values. Otherwise lower alpha or raise c.",
                 stacklevel=4,
             )
 

@@ -7,7 +7,13 @@ from .learner import with_rows
 from .linear import LinearLearner
 from .objective import Objective
 from .optimize import Report, Solution, minimise
-from .starts import at_the_margin, check_init, named_start, principal_components
+from .starts import (
+    at_the_margin,
+    check_init,
+    clear_of_zero,
+    named_start,
+    principal_components,
+)
 from .steps import STEPS
 from .validation import check_components, check_limit, check_option
 
@@ -35,12 +41,13 @@ class LMCA(LinearLearner):
         The number of target neighbours, and of voters, k.
     c : float, default=1.0
         The weight of the push term.
-    alpha : float, default=0.5
+    alpha : float, default=1.0
         The weight of the ridge. It does not depend on the data's units.
     init : {"auto", "pca", "random"} or array of shape (d, D), default="auto"
         The start. "pca" is plain PCA. "auto" is PCA after whitening the differences
         between target pairs; with ``solver="gd"``, which does not whiten, it is
-        "pca". These are scaled to suit the margin. An array is taken as it is.
+        "pca". These are scaled to suit the margin. An array is taken as it is,
+        unless it is over ten times too small and scaling it up halves the loss.
     solver : {"lbfgs", "gd"}, default="lbfgs"
         L-BFGS in whitened coordinates, or the paper's gradient descent on L.
     rule : {"vote", "energy"}, default="vote"
@@ -96,7 +103,7 @@ class LMCA(LinearLearner):
         *,
         n_neighbors: int = 3,
         c: float = 1.0,
-        alpha: float = 0.5,
+        alpha: float = 1.0,
         init: Any = "auto",
         solver: str = "lbfgs",
         rule: str = "vote",
@@ -149,7 +156,7 @@ class LMCA(LinearLearner):
             W = at_the_margin(W, coordinates, targets)
 
         objective = Objective(coordinates, self._labels, targets, self.c)
-        step = STEPS[self.solver]()
+        W, step = clear_of_zero(W, objective), STEPS[self.solver]()
         solution = minimise(objective, W, step, self.max_iter, self.tol, report)
         V = coordinates.embed(solution.W)[0].astype(float)
         return with_rows(features.back(V), d), solution

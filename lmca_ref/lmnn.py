@@ -14,7 +14,7 @@ from .objective import Objective
 from .optimize import Report, Solution, minimise
 from .projected import projected_subgradient
 from .sdp import INSTEAD, solve_sdp
-from .starts import at_the_margin
+from .starts import at_the_margin, clear_of_zero
 from .steps import LBFGS
 from .validation import check_limit, check_option
 
@@ -38,7 +38,7 @@ class LMNN(LinearLearner):
         The number of target neighbours, and of voters, k.
     c : float, default=1.0
         The weight of the push term.
-    alpha : float, default=0.5
+    alpha : float, default=1.0
         The weight of the ridge. It does not depend on the data's units.
     solver : {"lbfgs", "projected", "sdp"}, default="lbfgs"
         L-BFGS on a square L; the authors' projected subgradient, from a multiple of
@@ -83,7 +83,7 @@ class LMNN(LinearLearner):
         n_neighbors: int = 3,
         *,
         c: float = 1.0,
-        alpha: float = 0.5,
+        alpha: float = 1.0,
         solver: str = "lbfgs",
         rule: str = "vote",
         n_passes: int = 1,
@@ -123,6 +123,7 @@ class LMNN(LinearLearner):
         certificate = Certificate(objective, gap=self.tol)
         # An earlier pass's L may have lost rank, which no gradient step restores.
         W = at_the_margin(np.eye(features.F.shape[1]), coordinates, targets)
+        W = clear_of_zero(W, objective)
 
         limits = self.max_iter, self.tol / 2, report  # half is left for the proof
         if self.solver == "lbfgs":

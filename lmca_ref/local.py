@@ -73,7 +73,7 @@ def local_metrics(
         return LocalMetrics(R / W[:, None], epsilon / W)
     root = np.sqrt(weights)[:, :, None] * (X - mean[:, None])
     W = root.mT @ root - R.mT @ R
-    unit = np.sqrt(np.outer(floor, floor))  # in these units, the floor is 1
+    unit = np.outer(np.sqrt(floor), np.sqrt(floor))  # here the floor is 1
     values, axes = np.linalg.eigh(W / unit)
     W_inverse = (axes / np.maximum(values, 1)[:, None]) @ axes.mT / unit
     return LocalMetrics(R @ W_inverse, epsilon * W_inverse)

@@ -50,6 +50,8 @@ def projected_subgradient(
 
         rate = rate or float(0.05 * norm(L.T @ L) / norm(loss.gradient))
         for _ in range(min(ROUND, max_iter - n_iter)):
+            if rate * norm(loss.gradient) > (longest := norm(L.T @ L) / 2):
+                rate = float(longest / norm(loss.gradient))  # or M could jump to 0
             L, n_iter = root(L.T @ L - rate * loss.gradient), n_iter + 1
             pairs = close_pairs(X @ L.T, labels, targets)  # searched only if used
             new = subgradient(objective, L, kept.batches if kept.stride == 1 else pairs)

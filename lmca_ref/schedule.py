@@ -29,6 +29,8 @@ class Schedule:
         """Record a step, perhaps narrow the hinge, and say whether to stop."""
         self.gains.append(gain)
         self.n_steps += 1
+        if loss.plain <= 5 * self.tol * self.near_zero:  # no loss is below zero
+            return True
         window = max(self.patience, self.n_steps // 4)
         fine = bias <= 1.5 * self.tol * max(loss.plain, self.near_zero)
         if fine or self.width < NARROWEST:

@@ -37,7 +37,10 @@ def solve_program(C: Array, X: Array, triples: Array, c: float) -> tuple[Array, 
     loss = cp.sum(cp.multiply(C, M)) + c * cp.sum(xi)
     with warnings.catch_warnings():  # lower_bound_ says how accurate the result is
         warnings.filterwarnings("ignore", "Solution may be inaccurate")
-        cp.Problem(cp.Minimize(loss), [margins]).solve(solver="CLARABEL")
+        try:
+            cp.Problem(cp.Minimize(loss), [margins]).solve(solver="CLARABEL")
+        except cp.SolverError as error:
+            raise ValueError(f"The SDP is too badly scaled. {INSTEAD}") from error
     return M.value, margins.dual_value
 
 

@@ -8,7 +8,9 @@ from sklearn.utils import check_array, check_random_state
 
 from ._typing import Array, Matrix
 from .coordinates import Coordinates
+from .distances import NOISE
 from .loss import target_distances
+from .objective import Objective
 from .validation import check_option
 
 
@@ -18,7 +20,7 @@ def check_init(init: Any, d: int | None, width: int) -> Array | None:
         check_option(init, "init", ["auto", "pca", "random"])
         return None
     start = check_array(init, dtype=np.float64, input_name="init", copy=True)
-    if start.shape != (shape := (d or len(start), width)):
+    if start.shape != (shape := (d or min(len(start), width), width)):
         raise ValueError(f"init has shape {start.shape}, but it must be {shape}.")
     if not start.any():
         raise ValueError("init is all zeros, where the gradient is zero too.")
@@ -54,7 +56,25 @@ def at_the_margin(W: Array, coordinates: Coordinates, targets: Array) -> Array:
     This makes the start free of the data's units. If the targets nearly coincide,
     the spread of all the points sets the scale instead.
     """
+    size, spread = _sizes(W, coordinates, targets)
+    return W / float(np.sqrt(max(size, 1e-3 * spread) or 1.0))
+
+
+def clear_of_zero(W: Array, objective: Objective) -> Array:
+    """Scale up a start that is far too small, if that halves its loss.
+
+    The loss is flat around W = 0, so the steps would stall there.
+    """
+    size, spread = _sizes(W, objective.coordinates, objective.targets)
+    if not NOISE * spread < size < 0.01:
+        return W
+    larger = W / float(np.sqrt(size))
+    return larger if objective.plain(larger).value < objective.plain(W).value / 2 else W
+
+
+def _sizes(W: Array, coordinates: Coordinates, targets: Array) -> tuple[float, float]:
+    """Return the pull and the ridge for each target pair, and the variance of Z."""
     V, Z = coordinates.embed(W)
     pull = target_distances(Z, targets)[targets.T >= 0]
     size = (pull.sum(dtype=float) + coordinates.penalty(V)) / len(pull)
-    return W / float(np.sqrt(max(size, 1e-3 * Z.var(axis=0).sum()) or 1.0))
+    return size, Z.var(axis=0).sum()

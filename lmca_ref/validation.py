@@ -15,10 +15,10 @@ from sklearn.utils.validation import validate_data
 from ._typing import Array, Matrix
 
 
-def check_count(value: Any, name: str, optional: bool = False) -> None:
-    """Require a whole number of at least 1 (or None, if it is optional)."""
+def check_count(value: Any, name: str, optional: bool = False, least: int = 1) -> None:
+    """Require a whole number of `least` or more (or None, if it is optional)."""
     if not (optional and value is None):
-        check_scalar(value, name, Integral, min_val=1)
+        check_scalar(value, name, Integral, min_val=least)
 
 
 def check_number(value: Any, name: str, positive: bool = False) -> None:
@@ -44,14 +44,16 @@ def check_limit(size: int, limit: int, what: str, instead: str) -> None:
 def as_float64(X: Matrix) -> Matrix:
     """Return X in the one form that the mathematics expects: float64 rows."""
     if sparse.issparse(X):
-        return sparse.csr_array(X, dtype=np.float64)
+        X = sparse.csr_array(X, dtype=np.float64, copy=True)
+        X.sum_duplicates()  # or SciPy would do it later, to the caller's arrays
+        return X
     return np.ascontiguousarray(X, dtype=np.float64)
 
 
 def check_points(X: Any, y: Any, accept_sparse: bool = True) -> tuple[Matrix, Array]:
     """Check the labelled points that a public function is given."""
     _check_columns(X)
-    _check_labels(y)
+    y = _as_labels(y)
     X, y = check_X_y(X, y, accept_sparse=accept_sparse, dtype=np.float64)
     return _check_range(as_float64(X), smallest=0.0), y
 
@@ -88,12 +90,12 @@ def encode(y: Array) -> Array:
 def check_training_data(model: BaseEstimator, X: Any, y: Any) -> tuple[Matrix, Array]:
     """Check the arguments of `fit`, and record the features' number and names."""
     _check_columns(X)
-    _check_labels(y)
+    y = _as_labels(y)
     X, y = validate_data(model, X, y, accept_sparse="csr", dtype=np.float64)
     check_classification_targets(y)
     if (y == y[0]).all():
         raise ValueError(f"y has one class, {y[0]}. At least two are needed.")
-    return _check_range(as_float64(X), smallest=1e-100), y
+    return _check_range(as_float64(X), smallest=1e-50), y
 
 
 def check_queries(model: BaseEstimator, X: Any) -> Matrix:
@@ -120,7 +122,7 @@ def _check_columns(X: Any) -> None:
     """Name the columns of a data frame that hold text or dates."""
     if not hasattr(X, "select_dtypes"):
         return
-    for name, column in X.select_dtypes(exclude=["number", "bool"]).items():
+    for name, column in X.loc[:, [t.kind not in "biuf" for t in X.dtypes]].items():
         try:
             np.asarray(column.dropna().astype(object), dtype=np.float64)
         except (TypeError, ValueError) as error:
@@ -130,28 +132,30 @@ def _check_columns(X: Any) -> None:
             ) from error
 
 
-def _check_labels(y: Any) -> None:
-    """Refuse missing labels, which NumPy would turn into a class named "nan"."""
-    if isinstance(y, list | tuple):
-        y = np.array(y, dtype=object)
-    if y is None or (values := np.asarray(y)).dtype != object:
-        return
-    if len({isinstance(label, str) for label in values.flat}) > 1 or None in set(
-        values.flat
-    ):
+def _as_labels(y: Any) -> Any:
+    """Unbox integer labels. Refuse missing ones, which would become a class "nan"."""
+    if y is None or sparse.issparse(y):
+        return y  # scikit-learn's checks say what is wrong
+    is_list = isinstance(y, list | tuple)
+    if (values := np.asarray(y, dtype=object if is_list else None)).dtype != object:
+        return values
+    is_text = {isinstance(label, str) for label in values.flat}
+    if len(is_text) > 1 or any(label is None for label in values.flat):
         raise ValueError(
             "y has missing labels (NaN or None), or mixes text with numbers. "
             "Drop the unlabelled rows, and give all labels one type."
         )
+    return y if is_text == {True} else np.array(values.tolist())
 
 
 def _check_range(X: Matrix, smallest: float) -> Matrix:
     """Refuse numbers whose squares would overflow or vanish."""
-    largest = float(max(X.max(), -X.min()))
-    if largest > 1e100 or 0 < largest < smallest:
+    values = X.data if sparse.issparse(X) else X
+    largest = float(max(values.max(initial=0), -values.min(initial=0)))
+    if largest > 1e50 or 0 < largest < smallest:
         raise ValueError(
             f"The largest value in X is {largest:.0e}. Rescale X to bring it "
-            "between 1e-100 and 1e+100, so that distances can be squared."
+            "between 1e-50 and 1e+50, so that distances can be squared."
         )
     return X
 
