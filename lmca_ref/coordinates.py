@@ -6,10 +6,11 @@ that an optimiser needs.
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import safe_sparse_dot
 
 from ._typing import Array, Matrix
 from .distances import MEMORY, NOISE, blocks
+from .features import spread
 from .loss import target_pairs
 
 SHRINKAGE = 0.03  # of the target pairs' covariance, towards its diagonal
@@ -35,10 +36,9 @@ class Coordinates:
         for part in blocks(len(i), r, MEMORY + r * r // 2):
             difference = F[i[part]] - F[j[part]]
             C += safe_sparse_dot(difference.T, difference, dense_output=True)
-        total = row_norms(F, squared=True).sum() / r
-        diagonal = np.where(C.diagonal() > NOISE * total, C.diagonal(), 0)
-        typical = diagonal.mean() if diagonal.any() else total
-        diagonal = np.where(diagonal > 0, diagonal + 1e-10 * typical, typical)
+        diagonal = len(i) * spread(F, targets)  # that of C, but for outliers
+        diagonal[diagonal <= NOISE * diagonal.mean()] = diagonal.mean()
+        diagonal += 1e-10 * (diagonal.mean() + C.diagonal())
         C[np.diag_indices_from(C)] += self.ridge + SHRINKAGE * diagonal
         self.R = linalg.cholesky(C.T, lower=True, overwrite_a=True, check_finite=False)
         self.P = linalg.get_lapack_funcs("trtri", [C])(self.R, lower=True)[0]
@@ -60,14 +60,23 @@ class Coordinates:
         """Turn G = ∂ε/∂Z into the gradient in W, and add that of the ridge."""
         return (G.T @ self.F + 2 * self.ridge * V) @ self.P.T
 
-    def principal_axes(self, d: int) -> Array:
-        """Return d orthonormal rows W along which Z varies most: PCA, by iteration."""
-        r = self.F.shape[1]
-        W = np.random.default_rng(0).standard_normal((min(d + 10, r), r))
-        W = W.astype(self.F.dtype) if len(W) < r else np.eye(r, dtype=self.F.dtype)
+    def principal_axes(self, d: int, labels: Array) -> Array:
+        """Return d orthonormal rows W along which Z varies most: PCA, by iteration.
+
+        The class means get extra weight, so that directions which separate the
+        classes come first. That avoids some poor local minima when d is small.
+        """
+        r, dtype = self.F.shape[1], self.F.dtype
+        member = sparse.eye_array(labels.max() + 1, format="csr", dtype=dtype)[labels]
+
+        def stressed(Z: Array) -> Array:
+            Z = Z - Z.mean(axis=0)
+            return Z + 30 * member @ (member.T @ Z / member.sum(axis=0)[:, None])
+
+        W = np.random.default_rng(0).standard_normal((min(d + 10, r), r), dtype)
         for _ in range(3 if len(W) < r else 0):
             V, Z = self.embed(W)
-            W = np.linalg.qr(self.chain(0 * V, Z - Z.mean(axis=0)).T).Q.T
+            W = np.linalg.qr(self.chain(0 * V, stressed(Z)).T).Q.T
+        W = W if len(W) < r else np.eye(r, dtype=dtype)  # all of them: exact PCA
         Z = self.embed(W)[1]
-        Z -= Z.mean(axis=0)
-        return np.linalg.eigh(Z.T @ Z).eigenvectors.T[::-1][:d] @ W
+        return np.linalg.eigh(Z.T @ stressed(Z)).eigenvectors.T[::-1][:d] @ W

@@ -13,7 +13,7 @@ from scipy import linalg, sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
 from ._typing import Array, Matrix
-from .distances import CACHE, NOISE, blocks, middle, shifted
+from .distances import CACHE, NOISE, blocks, middle, pair_distances, shifted
 from .loss import target_pairs
 
 
@@ -28,9 +28,13 @@ class Features(NamedTuple):
 def spread(X: Matrix, targets: Array) -> Array:
     """Return v, each feature's mean squared difference between target pairs.
 
-    Where repeated rows make all of these zero, the variances stand in.
+    Wild pairs, over 30 times as long as the 90th percentile, are left out. Where
+    repeated rows make v zero, the variances stand in.
     """
     i, j = target_pairs(targets)
+    squares = pair_distances(X, i, X, j)
+    tame = squares <= 30**2 * (np.quantile(squares, 0.9) or np.inf)
+    i, j = i[tame], j[tame]
     v = np.zeros(X.shape[1])
     for part in blocks(len(i), X.size / X.shape[0], CACHE):
         v += ((X[i[part]] - X[j[part]]) ** 2).sum(axis=0) / len(i)

@@ -186,7 +186,7 @@ class KLMCA(MarginLearner):
             W = coordinates.from_map(features.into(Omega, self._apply(X, Omega)))
         else:
             name = "pca" if (self.init, self.solver) == ("auto", "gd") else self.init
-            W = named_start(name, coordinates, d, self.random_state)
+            W = named_start(name, coordinates, self._labels, d, self.random_state)
             W = at_the_margin(W, coordinates, targets)
 
         objective = Objective(coordinates, self._labels, targets, self.c)

@@ -30,8 +30,9 @@ class LMCA(LinearLearner):
         + \alpha\, n k \sum_f v_f \|L_{:f}\|^2
 
     Here :math:`\varepsilon` is :func:`margin_loss`, and :math:`v_f` is the mean
-    squared difference of feature f between target pairs, raised to at least the
-    median of the positive :math:`v_f`. X may be sparse. See :ref:`ch-lmca`.
+    squared difference of feature f between target pairs (wild outliers aside),
+    raised to at least the median of the positive :math:`v_f`. X may be sparse.
+    See :ref:`ch-lmca`.
 
     Parameters
     ----------
@@ -45,9 +46,10 @@ class LMCA(LinearLearner):
         The weight of the ridge. It does not depend on the data's units.
     init : {"auto", "pca", "random"} or array of shape (d, D), default="auto"
         The start. "pca" is plain PCA. "auto" is PCA after whitening the differences
-        between target pairs; with ``solver="gd"``, which does not whiten, it is
-        "pca". These are scaled to suit the margin. An array is taken as it is,
-        unless it is over ten times too small and scaling it up halves the loss.
+        between target pairs, with extra weight on the class means; with
+        ``solver="gd"``, which does not whiten, it is "pca". These are scaled to suit
+        the margin. An array is taken as it is, unless it is over ten times too
+        small and scaling it up halves the loss.
     solver : {"lbfgs", "gd"}, default="lbfgs"
         L-BFGS in whitened coordinates, or the paper's gradient descent on L.
     rule : {"vote", "energy"}, default="vote"
@@ -152,7 +154,7 @@ class LMCA(LinearLearner):
             W = coordinates.from_map(features.into(L, X @ L.T))
             W = at_the_margin(W, coordinates, targets)
         else:
-            W = named_start(self.init, coordinates, d, self.random_state)
+            W = named_start(self.init, coordinates, self._labels, d, self.random_state)
             W = at_the_margin(W, coordinates, targets)
 
         objective = Objective(coordinates, self._labels, targets, self.c)

@@ -29,7 +29,7 @@ class Schedule:
         """Record a step, perhaps narrow the hinge, and say whether to stop."""
         self.gains.append(gain)
         self.n_steps += 1
-        if loss.plain <= 5 * self.tol * self.near_zero:  # no loss is below zero
+        if loss.plain <= 10 * self.tol * self.near_zero:  # no loss is below zero
             return True
         window = max(self.patience, self.n_steps // 4)
         fine = bias <= 1.5 * self.tol * max(loss.plain, self.near_zero)

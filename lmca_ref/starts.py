@@ -38,12 +38,12 @@ def principal_components(X: Matrix, d: int) -> Array:
 
 
 def named_start(
-    name: str, coordinates: Coordinates, d: int, random_state: Any
+    name: str, coordinates: Coordinates, labels: Array, d: int, random_state: Any
 ) -> Array:
     """Return W for "auto" (whitened PCA), "pca" (of the features) or "random"."""
     r = coordinates.F.shape[1]
     if name == "auto":
-        return coordinates.principal_axes(d)
+        return coordinates.principal_axes(d, labels)
     if name == "pca":
         return coordinates.from_map(principal_components(coordinates.F, d))
     W = check_random_state(random_state).standard_normal((min(d, r), r))
