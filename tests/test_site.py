@@ -67,7 +67,7 @@ def page(browser, site, screen):
         faults.append(f"outside request: {route.request.url}")
         route.abort()
 
-    page = browser.new_page(base_url=site, **SCREENS[screen])
+    page = browser.new_page(base_url=site, reduced_motion="reduce", **SCREENS[screen])
     page.route(re.compile(f"^(?!{re.escape(site)}/)http"), refuse)
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on(
