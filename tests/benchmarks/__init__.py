@@ -1,0 +1,1 @@
+"""Speed, memory and the default settings, measured. The chapter on speed reads them."""
