@@ -123,7 +123,7 @@ class DANN(NeighborClassifier):
                 weights = tricube(squares, self._size(len(X)))
                 root = between(self._X, self._members, weights)[0].reshape(-1, len(B))
                 B += root.T @ root
-            axes = np.linalg.eigh(B).eigenvectors.T[::-1][: self.n_components]
+            axes = np.linalg.eigh(B).eigenvectors.T[::-1][: self.n_components].copy()
             self._X, self.components_ = self._X @ axes.T, axes
 
     def _nearest(self, X: Matrix | None, k: int) -> tuple[Array, Array]:

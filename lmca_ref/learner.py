@@ -79,7 +79,8 @@ class MarginLearner(
         self._target_space = (target_map, space.copy()) if self._by_energy() else None
         self.target_neighbors_, self.loss_ = targets, solution.curve[-1]
         self.loss_curve_ = np.array(solution.curve)
-        self._warn_if_collapsed()
+        if solution.converged:
+            self._warn_if_collapsed()
 
     def transform(self, X: ArrayLike) -> Array:
         """Map points to the space in which Euclidean distance is the learned one.
@@ -163,7 +164,7 @@ class MarginLearner(
             warnings.warn(
                 f"{type(self).__name__} stopped after {solution.n_iter} iterations, "
                 "before it converged, and keeps the best map that it found. "
-                "Raise max_iter or tol.",
+                "Raise max_iter or tol, or put the features on one scale.",
                 ConvergenceWarning,
                 stacklevel=4,
             )
@@ -172,7 +173,7 @@ class MarginLearner(
         """Compare the loss with that of the zero map, which is c for each triple."""
         others = len(self._labels) - np.bincount(self._labels)[self._labels]
         at_zero = self.c * float(others @ (self.target_neighbors_ >= 0).sum(axis=1))
-        if 0.95 * at_zero < self.loss_ < 1.001 * at_zero:
+        if self.loss_ > 0.95 * at_zero:
             warnings.warn(
                 f"{type(self).__name__} found no map much better than one that sends "
                 "all points to one place. Look for extreme outliers in X, such as a "

@@ -65,6 +65,7 @@ def minimise(
             radius = min(1.5 * radius, RADIUS)
         if missed <= gain:  # otherwise the round is taken back
             working = scan
+    converged = converged and not schedule.failed(W, hoped)
     return Solution(best, curve, schedule.n_steps, converged)
 
 

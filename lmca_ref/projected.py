@@ -45,6 +45,7 @@ def projected_subgradient(
 
         window = max(PATIENCE, len(curve) // 2)
         converged = curve[-min(window, len(curve))] - curve[-1] <= tol * curve[-1]
+        converged |= curve[-1] <= 0.1 * tol * targets.size  # near zero
         if converged or n_iter == max_iter or not loss.gradient.any():
             return Solution(best, curve[1:], n_iter, n_iter < max_iter or converged)
 

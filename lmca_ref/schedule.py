@@ -1,5 +1,8 @@
 """When to narrow the smooth hinge, and when to stop."""
 
+from numpy.linalg import norm
+
+from ._typing import Array
 from .loss import Loss
 
 NARROWEST = 1e-6
@@ -38,6 +41,11 @@ class Schedule:
         if self.lately(window) < 2 * bias:
             self.width, self.gains = 0.35 * self.width, []
         return False
+
+    def failed(self, W: Array, loss: Loss) -> bool:
+        """Say whether the steps ended on a slope, down which they found no way."""
+        slope = float(norm(loss.gradient) * norm(W)) * self.width**0.5
+        return self.gains[-2:] == [0, 0] and slope > 0.1 * (loss.plain + self.near_zero)
 
     def lately(self, window: int) -> float:
         """Return the gain of the last few steps, or infinity if it is too soon."""

@@ -114,7 +114,7 @@ def warn_of_small_classes(classes: Array, sizes: Array, k: int) -> None:
         warnings.warn(
             f"Too few members for n_neighbors={k} in class {names}{more}. "
             "Their points get fewer target neighbours.",
-            stacklevel=4,
+            stacklevel=5,
         )
 
 
