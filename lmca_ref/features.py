@@ -48,9 +48,17 @@ def variances(X: Matrix) -> Array:
     return ((F**2).mean(axis=0) - F.mean(axis=0) ** 2).clip(0)
 
 
-def floored(v: Array) -> Array:
-    """Raise v to the median of its positive entries: no feature is free to use."""
-    return np.maximum(v, np.median(v[v > 0]))
+def floored(v: Array, X: Matrix) -> Array:
+    """Raise v to its median, so that a feature which seldom varies is not cheap.
+
+    The floor is at most (range / 4)², or it would price out a feature in small units.
+    """
+    low, high = X.min(axis=0), X.max(axis=0)
+    if sparse.issparse(X):
+        low, high = low.toarray().ravel(), high.toarray().ravel()
+    varies = high - low > 1e-13 * np.abs(high)  # by more than rounding
+    cap = np.where(varies, ((high - low) / 4) ** 2, np.inf)
+    return np.maximum(v, np.minimum(np.median(v[v > 0]), cap))
 
 
 def centred(X: Matrix) -> Matrix:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._typing import Array, Matrix
 from .base import NeighborClassifier
-from .energy import energies, query_targets
+from .energy import energies
 from .neighbors import Search, find_targets
 from .optimize import Report, Solution
 from .running import progress, threads_for
@@ -66,8 +66,7 @@ class MarginLearner(
             matrix: Any = None
             target_map, self.n_iter_ = self._first_target_map(X), 0
             for _ in range(self.n_passes):
-                target_map = target_map if matrix is None else matrix
-                space = self._embed(X, target_map)
+                space = self._embed(X, target_map if matrix is None else matrix)
                 targets = find_targets(space, self._labels, self.n_neighbors)
                 with progress(type(self).__name__, self.verbose) as report:
                     matrix, solution = self._learn(X, targets, matrix, report)
@@ -76,7 +75,6 @@ class MarginLearner(
             Z = self._apply(X, matrix)
 
         self._matrix, self._n_features_out, self._search = matrix, Z.shape[1], Search(Z)
-        self._target_space = (target_map, space.copy()) if self._by_energy() else None
         self.target_neighbors_, self.loss_ = targets, solution.curve[-1]
         self.loss_curve_ = np.array(solution.curve)
         if solution.converged:
@@ -127,17 +125,9 @@ class MarginLearner(
         if not self._by_energy():
             return super()._winners(X)
         queries = self._queries(X)
-        if self._target_space is None:
-            raise ValueError(
-                'The energy rule needs the training data, which a fit with rule="vote" '
-                "does not keep. Call fit again."
-            )
-        (target_map, space), targets = self._target_space, self.target_neighbors_
-        Q_targets = query_targets(
-            space, self._labels, self._embed(queries, target_map), targets.shape[1]
-        )
-        Z, Q = self._search.X, self._embed(queries, self._matrix)
-        return energies(Z, self._labels, targets, Q, Q_targets, self.c).argmin(axis=1)
+        Q = self._embed(queries, self._matrix)
+        Z, targets = self._search.X, self.target_neighbors_
+        return energies(Z, self._labels, targets, Q, self.c).argmin(axis=1)
 
     def _embed(self, X: Matrix | None, matrix: Array | None) -> Any:
         return X if X is None or matrix is None else self._apply(X, matrix)

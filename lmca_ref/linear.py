@@ -44,7 +44,7 @@ class LinearLearner(MarginLearner):
         self, X: Matrix, targets: Array, whiten: bool, single: bool = True
     ) -> tuple[Features, Coordinates]:
         """Set the ridge, α·n·k·Σ_f v_f ‖L[:, f]‖², and choose the coordinates."""
-        v, weight = floored(spread(X, targets)), float(self.alpha * targets.size)
+        v, weight = floored(spread(X, targets), X), float(self.alpha * targets.size)
         self.ridge_ = weight * v
         if not whiten:
             features = plain_features(X)

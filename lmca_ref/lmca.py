@@ -31,8 +31,9 @@ class LMCA(LinearLearner):
 
     Here :math:`\varepsilon` is :func:`margin_loss`, and :math:`v_f` is the mean
     squared difference of feature f between target pairs (wild outliers aside),
-    raised to at least the median of the positive :math:`v_f`. X may be sparse.
-    See :ref:`ch-lmca`.
+    raised to a floor: the median of the positive :math:`v_f` or, if it is smaller,
+    the square of a quarter of the feature's range. X may be sparse. See
+    :ref:`ch-lmca`, and :ref:`ch-choosing` for the ridge.
 
     Parameters
     ----------
@@ -53,8 +54,8 @@ class LMCA(LinearLearner):
     solver : {"lbfgs", "gd"}, default="lbfgs"
         L-BFGS in whitened coordinates, or the paper's gradient descent on L.
     rule : {"vote", "energy"}, default="vote"
-        How to predict. "energy" picks the label that adds least to the loss, and
-        keeps a copy of X to do so. After such a fit, `set_params` can switch rules.
+        How to predict. "energy" picks the label that adds least to the loss.
+        The fit is the same for both, so `set_params` can switch rules afterwards.
     n_passes : int, default=1
         Each further pass chooses the targets again under the learned map, and refits.
     max_iter : int, default=5000

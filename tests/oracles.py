@@ -107,7 +107,8 @@ def ridge(X, T, alpha):
     """Return the ridge's weight on each feature, α·n·k·v."""
     v = np.mean([(X[i] - X[j]) ** 2 for i, j in pairs(T)], axis=0)
     v = v if v.any() else (X - X[0]).var(axis=0)
-    return alpha * T.size * np.maximum(v, np.median(v[v > 0]))
+    caps = [(np.ptp(column) / 4) ** 2 or np.inf for column in X.T]
+    return alpha * T.size * np.maximum(v, np.minimum(np.median(v[v > 0]), caps))
 
 
 def sdp_optimum(X, y, T, c=1.0, weights=0.0):
@@ -164,14 +165,14 @@ def dann(X, y, query, k=5, size=50, epsilon=1.0, full=False, n_iter=1, variance=
     return Sigma, distance[rows], rows
 
 
-def energy(X, Z, y, T, x, z, label, c=1.0, without=None):
-    """Weinberger and Saul's equation 15 for the query x, which is embedded as z.
+def energy(Z, y, T, z, label, c=1.0, without=None):
+    """Weinberger and Saul's equation 15 for the embedded query z.
 
-    Targets are chosen in X. A class too small for k targets is scaled up to k.
+    Targets are chosen in Z. A class too small for k targets is scaled up to k.
     """
-    k, rows = T.shape[1], [i for i in range(len(X)) if i != without]
+    k, rows = T.shape[1], [i for i in range(len(Z)) if i != without]
     d2 = ((Z - z) ** 2).sum(axis=1)
-    own = nearest(X, x, k, [j for j in rows if y[j] == label])
+    own = nearest(Z, z, k, [j for j in rows if y[j] == label])
     others = [l for l in rows if y[l] != label]
     if not own:
         return np.inf

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from lmca_ref import KLMCA, LMCA, LMNN
-from lmca_ref.energy import energies, query_targets
+from lmca_ref.energy import energies
 from tests import oracles
 from tests.common import blobs
 
@@ -13,12 +13,11 @@ X, y = blobs(36, gap=0.8)
 Q = blobs(25, seed=1, gap=0.8)[0]
 
 
-def literal(model, space, queries):
-    """Predict Q, with each query's targets chosen in `space`."""
+def literal(model):
     Z, T, c = model.transform(X), model.target_neighbors_, model.c
     return [
-        min(range(3), key=lambda label: oracles.energy(space, Z, y, T, x, z, label, c))
-        for x, z in zip(queries, model.transform(Q), strict=True)
+        min(range(3), key=lambda label: oracles.energy(Z, y, T, z, label, c))
+        for z in model.transform(Q)
     ]
 
 
@@ -27,28 +26,21 @@ def literal(model, space, queries):
 def test_energies_with_a_singleton_and_a_pair(c, k, leave_out):
     labels = np.r_[3, 4, 4, y[3:]]
     L, T = np.array([[0.5, 0.2, 0], [0, -0.4, 0.9]]), oracles.targets(X, labels, k)
-    Q_targets = query_targets(X, labels, None if leave_out else Q, k)
-    E = energies(X @ L.T, labels, T, None if leave_out else Q @ L.T, Q_targets, c)
+    E = energies(X @ L.T, labels, T, None if leave_out else Q @ L.T, c)
     for t, x in enumerate(X if leave_out else Q):
         rest = {"c": c, "without": t if leave_out else None}
         expected = [
-            oracles.energy(X, X @ L.T, labels, T, x, L @ x, label, **rest)
+            oracles.energy(X @ L.T, labels, T, L @ x, label, **rest)
             for label in range(5)
         ]
         assert_allclose(E[t], expected)
 
 
 @pytest.mark.parametrize("learner", [LMNN, LMCA, KLMCA])
-def test_predictions_use_euclidean_targets(learner):
+def test_predictions_have_the_least_energy(learner):
     model = learner(rule="energy", c=2).fit(X, y)
-    assert model.predict(Q).tolist() == literal(model, X, Q)
+    assert model.predict(Q).tolist() == literal(model)
     assert not hasattr(model, "predict_proba")
-
-
-def test_after_two_passes_targets_come_from_the_first_map():
-    first, model = LMCA(2).fit(X, y), LMCA(2, rule="energy", n_passes=2).fit(X, y)
-    expected = literal(model, first.transform(X), first.transform(Q))
-    assert model.predict(Q).tolist() == expected
 
 
 def test_blocks_of_queries_agree_with_single_ones():
@@ -57,10 +49,7 @@ def test_blocks_of_queries_agree_with_single_ones():
     Z, T = model.transform(points), model.target_neighbors_
     left_out = model.predict(None)
     for t in range(0, 1200, 171):
-        E = [
-            oracles.energy(points, Z, labels, T, points[t], Z[t], a, 1, t)
-            for a in range(3)
-        ]
+        E = [oracles.energy(Z, labels, T, Z[t], a, 1, t) for a in range(3)]
         assert left_out[t] == np.argmin(E)
     assert_array_equal(model.predict(points)[::171], model.predict(points[::171]))
 
@@ -68,6 +57,5 @@ def test_blocks_of_queries_agree_with_single_ones():
 def test_switching_rules_after_a_fit():
     by_energy, by_vote = LMCA(rule="energy").fit(X, y), LMCA().fit(X, y)
     assert (by_energy.predict(Q) != by_vote.predict(Q)).any()
-    assert_array_equal(by_energy.set_params(rule="vote").predict(Q), by_vote.predict(Q))
-    with pytest.raises(ValueError, match="Call fit again"):
-        by_vote.set_params(rule="energy").predict(Q)
+    switched = by_vote.set_params(rule="energy")
+    assert_array_equal(switched.predict(Q), by_energy.predict(Q))

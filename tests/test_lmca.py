@@ -125,3 +125,11 @@ def test_isolet():
     data = prepared("isolet")
     model = LMCA(n_components=25).fit(data["X"], data["y"])
     assert 1 - model.score(data["X_test"], data["y_test"]) < 0.05
+
+
+def test_the_ridge_does_not_price_out_a_feature_in_small_units():
+    rng, labels = np.random.default_rng(0), np.arange(200) % 2
+    points = 10 * rng.standard_normal((200, 10))
+    points[:, 0] = 2 * labels + 0.2 * rng.standard_normal(200)
+    model = LMCA().fit(points[:140], labels[:140])
+    assert model.score(points[140:], labels[140:]) == 1
