@@ -12,8 +12,8 @@ from .features import Features, kernel_features, landmark_features, spread
 from .kernels import Kernel
 from .learner import MarginLearner, with_rows
 from .objective import Objective
-from .optimize import Report, Solution, minimise
-from .starts import at_the_margin, check_init, clear_of_zero, named_start
+from .optimize import Report, Solution
+from .starts import check_init, named_start
 from .steps import STEPS
 from .validation import check_components, check_count, check_limit, check_option
 
@@ -187,12 +187,11 @@ class KLMCA(MarginLearner):
         else:
             name = "pca" if (self.init, self.solver) == ("auto", "gd") else self.init
             W = named_start(name, coordinates, self._labels, d, self.random_state)
-            W = at_the_margin(W, coordinates, targets)
 
         objective = Objective(coordinates, self._labels, targets, self.c)
-        W, step = clear_of_zero(W, objective), STEPS[self.solver]()
-        solution = minimise(objective, W, step, self.max_iter, self.tol, report)
-        V = coordinates.embed(solution.W)[0].astype(float)
+        V, solution = self._solve(
+            objective, W, self.solver, report, given=Omega is not None
+        )
         return with_rows(features.back(V), d), solution
 
     def __sklearn_tags__(self) -> Tags:

@@ -16,8 +16,12 @@ from ._typing import Array, Matrix
 from .base import NeighborClassifier
 from .energy import energies
 from .neighbors import Search, find_targets
-from .optimize import Report, Solution
+from .objective import Objective
+from .optimize import Report, Solution, minimise
+from .rehearsal import rehearse_and_minimise
 from .running import progress, threads_for
+from .starts import at_the_margin, clear_of_zero
+from .steps import STEPS
 from .validation import (
     as_float64,
     check_count,
@@ -79,6 +83,17 @@ class MarginLearner(
         self.loss_curve_ = np.array(solution.curve)
         if solution.converged:
             self._warn_if_collapsed()
+
+    def _solve(
+        self, objective: Objective, W: Array, solver: str, report: Report, given: bool
+    ) -> tuple[Array, Solution]:
+        """Minimise from W, and return V. A start that is not `given` is improved."""
+        if not given:
+            W = at_the_margin(W, objective.coordinates, objective.targets)
+        W, step = clear_of_zero(W, objective), STEPS[solver]()
+        search = minimise if given else rehearse_and_minimise
+        solution = search(objective, W, step, self.max_iter, self.tol, report)
+        return objective.coordinates.embed(solution.W)[0].astype(float), solution
 
     def transform(self, X: ArrayLike) -> Array:
         """Map points to the space in which Euclidean distance is the learned one.

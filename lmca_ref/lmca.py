@@ -6,11 +6,9 @@ from ._typing import Array, Matrix
 from .learner import with_rows
 from .linear import LinearLearner
 from .objective import Objective
-from .optimize import Report, Solution, minimise
+from .optimize import Report, Solution
 from .starts import (
-    at_the_margin,
     check_init,
-    clear_of_zero,
     named_start,
     principal_components,
 )
@@ -75,7 +73,7 @@ class LMCA(LinearLearner):
         The objective at L: the plain hinge, over all triples, with the ridge.
     loss_curve_ : ndarray
         The lowest objective so far, at the start and after each scan of all pairs,
-        in the last pass.
+        in the last pass. From 24,000 rows on, the start includes a rough fit.
     ridge_ : ndarray of shape (D,)
         The ridge's weight on each column of L, :math:`\alpha n k v_f`.
     n_iter_ : int
@@ -151,15 +149,13 @@ class LMCA(LinearLearner):
         if L is not None:
             W = coordinates.from_map(features.into(L, X @ L.T))
         elif self.init == "pca" or (self.init, self.solver) == ("auto", "gd"):
-            L = principal_components(X, d)
-            W = coordinates.from_map(features.into(L, X @ L.T))
-            W = at_the_margin(W, coordinates, targets)
+            axes = principal_components(X, d)
+            W = coordinates.from_map(features.into(axes, X @ axes.T))
         else:
             W = named_start(self.init, coordinates, self._labels, d, self.random_state)
-            W = at_the_margin(W, coordinates, targets)
 
         objective = Objective(coordinates, self._labels, targets, self.c)
-        W, step = clear_of_zero(W, objective), STEPS[self.solver]()
-        solution = minimise(objective, W, step, self.max_iter, self.tol, report)
-        V = coordinates.embed(solution.W)[0].astype(float)
+        V, solution = self._solve(
+            objective, W, self.solver, report, given=L is not None
+        )
         return with_rows(features.back(V), d), solution

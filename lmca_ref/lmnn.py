@@ -11,8 +11,9 @@ from .dual import Certificate
 from .learner import with_rows
 from .linear import MOST_FEATURES, LinearLearner
 from .objective import Objective
-from .optimize import Report, Solution, minimise
+from .optimize import Report, Solution
 from .projected import projected_subgradient
+from .rehearsal import rehearse_and_minimise
 from .sdp import INSTEAD, solve_sdp
 from .starts import at_the_margin, clear_of_zero
 from .steps import LBFGS
@@ -127,7 +128,9 @@ class LMNN(LinearLearner):
 
         limits = self.max_iter, self.tol / 2, report  # half is left for the proof
         if self.solver == "lbfgs":
-            solution = minimise(objective, W, LBFGS(), *limits, certificate.proves)
+            solution = rehearse_and_minimise(
+                objective, W, LBFGS(), *limits, certificate.proves
+            )
         elif self.solver == "projected":
             solution = projected_subgradient(objective, W, *limits)
         else:

@@ -1,8 +1,8 @@
 """The loss as a function of W, and a working set of pairs that stands in for it."""
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +22,10 @@ class Objective:
     labels: Array
     targets: Array
     c: float
+
+    def close(self, Z: Array, reach: float = 1, slack: float = 1) -> Iterator[Pairs]:
+        """Scan all pairs for those that can push."""
+        return close_pairs(Z, self.labels, self.targets, reach, slack)
 
     def on_pairs(
         self,
@@ -46,7 +50,7 @@ class Objective:
     def plain(self, W: Array) -> Loss:
         """Return the loss with the plain hinge, over all triples."""
         V, Z = self.coordinates.embed(W)
-        return self.on_pairs(V, Z, close_pairs(Z, self.labels, self.targets), 0.0)
+        return self.on_pairs(V, Z, self.close(Z), 0.0)
 
 
 class WorkingSet:
@@ -61,18 +65,14 @@ class WorkingSet:
         self, objective: Objective, W: Array, width: float, slack: float = SLACK
     ) -> None:
         self.objective, self.W, self.width, self.slack = objective, W, width, slack
-        self.sample = Sample(budget=2**16 + 20 * objective.targets.size)
+        size = objective.targets.size  # n·k
+        self.sample = Sample(budget=2**16 + min(20 * size, 2**21 + size))
         self.error: Loss | None = None
         V, Z = objective.coordinates.embed(W)
-        close = close_pairs(
-            Z, objective.labels, objective.targets, 1 + width / 2, 1 + slack
-        )
+        close = objective.close(Z, 1 + width / 2, 1 + slack)
         self.loss = objective.on_pairs(V, Z, self.sample.watch(close), width)
         if self.sample.stride > 1:
-            sampled: Iterable[tuple[Any, Any]] = zip(
-                self.loss, self(W, width), strict=True
-            )
-            self.error = Loss._make(exact - rough for exact, rough in sampled)
+            self.error = Loss._make(map(operator.sub, self.loss, self(W, width)))
 
     def rescan(self, W: Array, width: float) -> "WorkingSet":
         """Scan again at W, with more slack if few pairs were kept, or less if many."""

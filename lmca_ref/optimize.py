@@ -26,6 +26,7 @@ class Solution(NamedTuple):
     curve: list[float]  # the lowest loss so far, at the start and after each scan
     n_iter: int
     converged: bool
+    width: float = 0.0  # of the hinge, at the end
 
 
 def minimise(
@@ -36,13 +37,15 @@ def minimise(
     tol: float,
     report: Report,
     proven: Callable[[WorkingSet], bool] = lambda scan: True,
+    width: float = 1.0,
 ) -> Solution:
     """Minimise the objective from W, to a relative accuracy of about `tol`.
 
-    `proven` may ask for more steps, until they gain a thousand times less.
+    The hinge is `width` wide at first. `proven` may ask for more steps, until they
+    gain a thousand times less.
     """
-    schedule = Schedule(tol, step.patience, len(W), objective.targets.size)
-    working, radius = WorkingSet(objective, W, schedule.width), RADIUS
+    schedule = Schedule(tol, step.patience, len(W), objective.targets.size, width)
+    working, radius = WorkingSet(objective, W, width), RADIUS
     best, curve, converged = W, [working.loss.plain], False
 
     while schedule.n_steps < max_iter and not converged:
@@ -66,7 +69,7 @@ def minimise(
         if missed <= gain:  # otherwise the round is taken back
             working = scan
     converged = converged and not schedule.failed(W, hoped)
-    return Solution(best, curve, schedule.n_steps, converged)
+    return Solution(best, curve, schedule.n_steps, converged, schedule.width)
 
 
 def descend(

@@ -17,10 +17,12 @@ class Schedule:
     hinge is narrowed only when the gains have fallen to the size of the bias.
     """
 
-    def __init__(self, tol: float, patience: int, d: int, n_targets: int) -> None:
+    def __init__(
+        self, tol: float, patience: int, d: int, n_targets: int, width: float
+    ) -> None:
         self.tol, self.near_zero = tol, 0.01 * n_targets
         self.patience, self.plateau = patience, 48 // d  # a small d stalls for longer
-        self.width, self.n_steps = 1.0, 0
+        self.width, self.n_steps = width, 0
         self.gains: list[float] = []  # since the width last changed
         self.strictness = 2.0
 

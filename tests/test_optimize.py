@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.datasets import make_classification
 
-from lmca_ref import KLMCA, LMCA, datasets, target_neighbors
+from lmca_ref import KLMCA, LMCA, LMNN, datasets, lmca_loss, target_neighbors
 from lmca_ref.coordinates import Coordinates
 from lmca_ref.loss import Loss
 from lmca_ref.objective import Objective, WorkingSet
@@ -158,3 +158,15 @@ def test_the_bar_shows_the_loss_and_the_active_triples(name, capsys):
     shown = float(last.split("loss ")[1].split(", ")[0].replace(",", ""))
     assert shown == pytest.approx(model.loss_, rel=0.02)
     assert model.loss_ == quiet.loss_
+
+
+@pytest.mark.parametrize("learner", [LMCA, LMNN])
+def test_a_rehearsal_changes_neither_the_loss_nor_its_meaning(learner, monkeypatch):
+    points, labels = datasets.load_digits()
+    direct = learner(alpha=0).fit(points, labels)
+    monkeypatch.setattr("lmca_ref.rehearsal.FOLD", 200)
+    model = learner(alpha=0).fit(points, labels)
+    true = lmca_loss(model.components_, points, labels, model.target_neighbors_)[0]
+    assert model.loss_curve_[0] < direct.loss_curve_[0]
+    assert model.loss_ == pytest.approx(true)
+    assert model.loss_ == pytest.approx(direct.loss_, rel=0.02)
