@@ -67,11 +67,12 @@ class Coordinates:
         classes come first. That avoids some poor local minima when d is small.
         """
         r, dtype = self.F.shape[1], self.F.dtype
-        member = sparse.eye_array(labels.max() + 1, format="csr", dtype=dtype)[labels]
+        shares = (1 / np.bincount(labels)[labels]).astype(dtype)
+        class_mean = sparse.csr_array((shares, (labels, np.arange(len(labels)))))
 
         def stressed(Z: Array) -> Array:
             Z = Z - Z.mean(axis=0)
-            return Z + 30 * member @ (member.T @ Z / member.sum(axis=0)[:, None])
+            return Z + 30 * (class_mean @ Z)[labels]
 
         W = np.random.default_rng(0).standard_normal((min(d + 10, r), r), dtype)
         for _ in range(3 if len(W) < r else 0):
