@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import nbclient
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -120,3 +121,13 @@ def test_a_wrong_gradient_fails_its_chapter(name, function):
     with pytest.raises(CellExecutionError) as failure:
         NotebookClient(notebook).execute(cwd=BOOK)
     assert failure.value.ename == "AssertionError"
+
+
+def test_the_progress_bar_shows_in_a_notebook():
+    code = "from lmca_ref import *\nfrom lmca_ref import datasets\n"
+    code += "_ = LMCA(verbose=True).fit(*datasets.load_iris())"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    outputs = nbclient.execute(notebook).cells[0].outputs
+    shown = "".join(output.text for output in outputs)
+    assert re.search(r"LMCA: \d+ steps .*loss [\d,.]+, active triples \d", shown)
+    assert "Warning" not in shown
