@@ -4,10 +4,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from sklearn.decomposition import PCA
 
-from book.experiments.methods import RECIPE, Method
+from book.experiments.methods import Method
 from book.experiments.protocol import errors, fit
 from book.experiments.running import Row
 from book.experiments.splits import make_split
@@ -15,12 +16,6 @@ from lmca_ref import LMCA
 from lmca_ref.datasets import fetch_faces
 
 DIMENSION = 10
-PICTURED = {
-    "PCA": PCA(DIMENSION, svd_solver="full"),
-    "LMCA (recipe)": LMCA(DIMENSION, **RECIPE),
-    "LMCA (paper)": LMCA(DIMENSION, alpha=0),
-    "LMCA (default)": LMCA(DIMENSION),
-}
 
 
 def time_fit(seed: int, method: Method) -> list[Row]:
@@ -34,19 +29,32 @@ def time_fit(seed: int, method: Method) -> list[Row]:
     return [row | {"seconds": seconds} | errors(model, "vote", split)]
 
 
-def save_components(path: Path, n_shown: int = 6) -> None:
-    """Write a picture with a row for each of `PICTURED`: its leading components.
+def save_components(path: Path) -> None:
+    """Write a picture with four rows of components.
 
-    L is fixed only up to a rotation, so these are its right singular vectors. Mid-grey
-    is zero, and black and white are three root-mean-square weights from it.
+    They are the weights of PCA, of LMCA with no ridge and of default LMCA, and then the
+    covariance of each pixel with each of default LMCA's outputs.
     """
     split, shape = make_split("Faces", 0), fetch_faces().image_shape
-    rows = []
-    for name, model in PICTURED.items():
-        L = model.fit(split.X, split.y).components_
-        axes = L if name == "PCA" else np.linalg.svd(L, full_matrices=False).Vh
-        weights = axes[:n_shown] * np.sqrt(L.shape[1])
-        weights *= np.sign((weights**3).sum(axis=1, keepdims=True))  # signs are free
-        tiles = np.clip(0.5 + weights / 6, 0, 1).reshape(-1, *shape)
-        rows.append([np.pad(tile, 1, constant_values=1) for tile in tiles])
-    Image.fromarray(np.round(255 * np.block(rows)).astype(np.uint8)).save(path)
+    X = split.X - split.X.mean(axis=0)
+    models = (
+        PCA(DIMENSION, svd_solver="full"),
+        LMCA(DIMENSION, alpha=0),
+        LMCA(DIMENSION),
+    )
+    rows = [_turned(model.fit(X, split.y).components_, X) for model in models]
+    rows.append(rows[-1] @ X.T @ X)
+    picture = np.block([[_tile(row, shape) for row in L[:6]] for L in rows])
+    Image.fromarray(np.round(255 * picture).astype(np.uint8)).save(path)
+
+
+def _turned(L: NDArray, X: NDArray) -> NDArray:
+    """Rotate L, which changes no distance, to put the outputs that vary most first."""
+    L = PCA().fit(X @ L.T).components_ @ L
+    return L * np.sign(L @ X[0])[:, None]  # signs are free too
+
+
+def _tile(weights: NDArray, shape: tuple[int, int]) -> NDArray:
+    """Mid-grey is zero. Black and white are three root-mean-square weights away."""
+    grey = 0.5 + weights / (6 * np.sqrt(np.mean(weights**2)))
+    return np.pad(grey.clip(0, 1).reshape(shape), 1, constant_values=1)

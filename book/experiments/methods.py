@@ -21,7 +21,6 @@ from lmca_ref import DANN, KLMCA, KNN, LMCA, LMNN
 
 RECIPE: dict[str, Any] = {"alpha": 0, "init": "pca", "solver": "gd"}
 NCA_STEPS = 30  # one step on Isolet visits all 39 million pairs
-RECIPE_STEPS = 500  # in the first experiment; the timing has no such cap
 BOTH_RULES = ("vote", "energy")
 
 Grid = dict[str, list[Any]]
@@ -42,8 +41,6 @@ class Method:
         """A new pipeline. If it has a step "reduce", that sets the dimension."""
         pipeline = clone(Pipeline(list(self.steps.items())))
         pipeline.set_params(**clone(settings or {}, safe=False))
-        if "energy" in self.rules:  # such a fit can vote too
-            pipeline.set_params(model__rule="energy")
         if d is not None:
             step = "reduce" if "reduce" in self.steps else "model"
             pipeline[step].set_params(n_components=d)
@@ -100,7 +97,7 @@ def high_dimensional(dataset: str) -> dict[str, Method]:
     alpha, gamma = _grid(alpha=[0.3, 1.0, 3.0, 10.0]), _grid(gamma=[0.3, 1.0])
     shrinkage = {"reduce__shrinkage": [0.01, 0.03, 0.1, 0.3, 0.6, 0.9]}
     svm = _grid(C=[1.0, 10.0, 100.0], gamma=[0.1, 0.3, 1.0])
-    recipe: dict[str, Any] = RECIPE | {"max_iter": RECIPE_STEPS}
+    recipe: dict[str, Any] = RECIPE | {"max_iter": 500}
     return _by_name(
         Method("PCA + kNN", _after_pca(KNN()), k),
         Method("PCA + LMNN (paper)", _after_pca(LMNN(alpha=0)), k_c),
@@ -136,12 +133,14 @@ def low_dimensional() -> dict[str, Method]:
         method("LMNN (ridge)", LMNN(), k_c | alpha, *BOTH_RULES),
         method("KLMCA (paper)", KLMCA(alpha=0), k_c | gamma),
         method("KLMCA (ridge)", KLMCA(), k_c | gamma | alpha),
+        method("KLMCA (recipe)", KLMCA(**RECIPE, max_iter=100), k_c | gamma),
         method("SVM", SVC(), gamma | _grid(C=[1.0, 10.0, 100.0, 1e3, 1e4])),
     )
 
 
-def untuned() -> dict[str, Method]:
-    """Fixed settings: k = 3, c = 1 and unscaled features, as in the 2009 tables."""
+def as_published() -> dict[str, Method]:
+    """Unscaled features, with k = 3 and c = 1 as in 2009, or tuned as in 2005."""
+    grid = _grid(n_neighbors=[3, 9], c=[1.0, 0.3], alpha=[0.0, 1.0])
     paper, passes = LMNN(alpha=0), LMNN(alpha=0, n_passes=3)
     return _by_name(
         Method("kNN", {"model": KNN()}),
@@ -152,6 +151,7 @@ def untuned() -> dict[str, Method]:
         Method("PCA + LMNN (paper)", _after_pca(paper), rules=BOTH_RULES),
         Method("PCA + LMNN (default)", _after_pca(LMNN()), rules=BOTH_RULES),
         Method("PCA + LMNN (3 passes)", _after_pca(passes)),
+        Method("PCA + LMNN (tuned)", _after_pca(LMNN()), grid, BOTH_RULES),
         Method("LMCA (default)", {"model": LMCA()}),
         Method("KLMCA (default)", {"model": KLMCA()}),
     )

@@ -21,17 +21,17 @@ N_CLASSES = {"Isolet": 26, "Faces": 40, "StarPlus": 2}
 
 
 def published() -> Iterator[Job]:
-    """Fixed settings, in the conditions of the published tables."""
-    fixed = methods.untuned()
-    after_pca = [name for name in fixed if name.startswith("PCA")]
-    on_all_features = [name for name in fixed if name.startswith("LMNN")]
+    """The conditions of the published tables."""
+    known = methods.as_published()
+    after_pca = [name for name in known if name.startswith("PCA")]
+    on_all_features = [name for name in known if name.startswith("LMNN")]
     default = ["LMCA (default)", "KLMCA (default)"]
     cases = [
         ("Isolet", 25, default),
         ("Isolet", 172, after_pca),
         ("Isolet", None, ["kNN"]),
         ("Faces", 10, ["PCA + LMNN (paper)", *default]),
-        ("Faces", 30, after_pca),
+        ("Faces", 30, [name for name in after_pca if "tuned" not in name]),
         ("Faces", None, ["kNN"]),
         ("Letter", None, ["kNN", *on_all_features]),
         *[(small, None, ["kNN", "LMNN (paper)"]) for small in SMALL_SETS],
@@ -39,7 +39,7 @@ def published() -> Iterator[Job]:
     for dataset, d, names in cases:
         for name in names:
             for seed in range(N_SPLITS.get(dataset, N_SMALL_SPLITS)):
-                yield Job(evaluate, (dataset, seed, fixed[name], (d,)))
+                yield Job(evaluate, (dataset, seed, known[name], (d,)))
 
 
 def high_dimensions() -> Iterator[Job]:

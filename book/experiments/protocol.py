@@ -1,6 +1,8 @@
 """Tune one method on the training rows of one split, and only then test it."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -64,7 +66,7 @@ def tune(method: Method, d: int | None, split: Split, seed: int) -> dict[str, Ro
         error_score="raise",
         random_state=seed,
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with _expected_warnings():
         found = search.fit(split.X, split.y).cv_results_
     return {
         rule: found["params"][found[f"mean_test_{rule}"].round(10).argmax()]
@@ -73,8 +75,8 @@ def tune(method: Method, d: int | None, split: Split, seed: int) -> dict[str, Ro
 
 
 def fit(model: Pipeline, split: Split) -> Pipeline:
-    """Fit on the training rows. The column `n_iter` shows where a cap was reached."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    """Fit on the training rows."""
+    with _expected_warnings():
         return model.fit(split.X, split.y)
 
 
@@ -114,6 +116,17 @@ def describe(settings: Row) -> str:
             for name, value in settings.items()
         )
     )
+
+
+@contextmanager
+def _expected_warnings() -> Iterator[None]:
+    """Steps are capped on purpose, and a few components may hold nothing to learn.
+
+    The columns `n_iter` and `train_error` show where either happened.
+    """
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("ignore", "LMNN found no map much better")
+        yield
 
 
 def _with_rule(model: Pipeline, rule: str) -> Pipeline:

@@ -14,7 +14,7 @@ import joblib
 import pandas as pd
 from cpuinfo import get_cpu_info
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 Row = dict[str, Any]
 

@@ -1,8 +1,9 @@
 """Pictures of the experiments' tables. A method has one look in all of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
@@ -16,7 +17,7 @@ LOOKS = {
     "LMCA": (COLORS[0], "o"),
     "KLMCA": (COLORS[2], "^"),
     "LDA": (COLORS[3], "D"),
-    "NCA": (COLORS[6], "P"),
+    "NCA": (COLORS[4], "P"),
     "DANN": (COLORS[3], "X"),
     "SVM": ("black", "*"),
 }
@@ -32,7 +33,7 @@ def draw_curves(
     ax: Axes, results: pd.DataFrame, methods: Sequence[str], *, training: bool = False
 ) -> None:
     """Draw one data set's errors against d. Test errors get their intervals."""
-    for method in methods:
+    for place, method in enumerate(methods):
         rows, style = select(results, method=method), look(method)
         if rows.d.isna().all():  # a method with no output dimension
             level = error(rows).mean
@@ -42,7 +43,8 @@ def draw_curves(
             ax.plot(means.index, means, label=method, clip_on=False, **style)
         else:
             errors = {d: error(part) for d, part in rows.groupby("d")}
-            d, (mean, margin) = list(errors), zip(*errors.values(), strict=True)
+            mean, margin = zip(*errors.values(), strict=True)
+            d = np.array(list(errors)) * 1.035 ** (place - 2)  # bars side by side
             ax.plot(d, mean, label=method, **style)
             ax.errorbar(d, mean, margin, fmt="none", color=style["color"], lw=1)
     ticks = sorted(results.d.dropna().astype(int).unique())
@@ -59,3 +61,9 @@ def draw_intervals(ax: Axes, estimates: Mapping[str, Estimate], **style: Any) ->
     ax.set_yticks(range(len(estimates)), list(estimates))
     ax.set_ylim(len(estimates) - 0.5, -0.5)
     ax.grid(axis="x")
+
+
+def verdict(differences: Iterable[Estimate]) -> str:
+    """Count the intervals that lie wholly below zero and wholly above it."""
+    signs = [estimate.sign for estimate in differences]
+    return f"{signs.count(-1)}\u00a0/\u00a0{signs.count(1)}\u00a0of\u00a0{len(signs)}"
