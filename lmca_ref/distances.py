@@ -80,8 +80,17 @@ def shortlist(table: Array, k: int, error: Array | float = 0.0) -> tuple[Array, 
     rounding error of each row.
     """
     m, n = table.shape
-    depth = max(1, n // max(256, 8 * k))
-    minima = table[:, : n - n % depth].reshape(m, depth, -1).min(axis=1)
+    depth = min(max(1, n // max(256, 8 * k)), 256)
+    n_piles = n // depth
+    minima = table[:, : depth * n_piles].reshape(m, depth, n_piles).min(axis=1)
     bound = np.partition(minima, k - 1, axis=1)[:, k - 1]
     bound += error + 1e-10 * np.abs(bound)
-    return np.divmod(np.flatnonzero(table <= bound[:, None]), n)
+    if depth < 16:
+        return np.divmod(np.flatnonzero(table <= bound[:, None]), n)
+    search = minima <= bound[:, None]  # in long rows, look only in these piles
+    search[:, : n % depth] |= table[:, depth * n_piles :] <= bound[:, None]
+    row, pile = np.nonzero(search)
+    column = pile[:, None] + n_piles * np.arange(depth + 1)
+    flat = (n * row[:, None] + column)[column < n]
+    flat = flat[table.ravel()[flat] <= bound[flat // n]]
+    return np.divmod(np.sort(flat), n)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.spatial import KDTree
-from sklearn.utils.extmath import row_norms
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from ._typing import Array, Matrix
 from .distances import blocks, first_k, pair_distances, shortlist, without_noise
@@ -49,7 +49,7 @@ class Search:
         """Shortlist by ‖x‖² − 2 q·x, which is fast, then rank by ‖q − x‖²."""
         if sparse.issparse(self.X):
             Q = centred = sparse.csr_array(Q)
-            table = (self.X @ (-2 * Q).T).T.toarray(order="C")
+            table = safe_sparse_dot(-2 * Q, self.X.T, dense_output=True)
         else:
             Q = Q.toarray() if sparse.issparse(Q) else Q
             centred = Q - self.centre

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from lmca_ref import target_neighbors
+from lmca_ref.distances import first_k, shortlist
 from lmca_ref.neighbors import Search, vote, winner
 from tests import oracles
 from tests.common import blobs, seeded
@@ -62,3 +63,12 @@ def test_every_possible_vote(k):
     assert shares.argmax(axis=1).tolist() == expected
     assert_allclose(shares, np.eye(3)[labels].mean(axis=1), atol=1e-8)
     assert_allclose(shares.sum(axis=1), 1, rtol=1e-14)
+
+
+@pytest.mark.parametrize("n", [300, 4096, 5003, 70_001])
+def test_a_shortlist_holds_the_smallest_of_a_long_row(n):
+    table = np.random.default_rng(n).integers(n // 3, size=(40, n)).astype(float)
+    table[::2, -1] = -1  # in the columns that are left over after the deal
+    row, column = shortlist(table, 5)
+    columns = first_k(row, column, table[row, column], 5)[1]
+    assert columns.tolist() == np.argsort(table, kind="stable")[:, :5].tolist()
