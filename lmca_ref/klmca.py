@@ -158,6 +158,9 @@ class KLMCA(MarginLearner):
             return kernel_features(self._kernel(X))
         return landmark_features(self._kernel(X), self.landmarks_)
 
+    def _width(self, X: Matrix) -> int:
+        return len(self.landmarks_)
+
     def _first_target_map(self, X: Matrix) -> Array | None:
         if self.kernel != "precomputed":
             return None

@@ -59,6 +59,10 @@ class MarginLearner(
         """Embed X with a learned matrix."""
         raise NotImplementedError
 
+    def _width(self, X: Matrix) -> int:
+        """Return about how many columns the solver's features will have."""
+        return min(X.shape)
+
     def _first_target_map(self, X: Matrix) -> Array | None:
         """Return the map under which the first targets are chosen; None for none."""
         return None
@@ -66,7 +70,7 @@ class MarginLearner(
     def _fit(self, X: Matrix) -> None:
         self._check_settings(X)
         self._prepare(X)
-        with threads_for(X):
+        with threads_for(X.shape[0] * self._width(X)):
             matrix: Any = None
             target_map, self.n_iter_ = self._first_target_map(X), 0
             for _ in range(self.n_passes):

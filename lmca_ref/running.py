@@ -6,16 +6,15 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-from ._typing import Matrix
 from .loss import Loss
 from .optimize import Report
 
 _controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
 
 
-def threads_for(X: Matrix) -> AbstractContextManager[object]:
-    """Use one BLAS thread for a small problem, where more would only wait."""
-    if X.shape[0] > 2000:
+def threads_for(entries: int) -> AbstractContextManager[object]:
+    """Use one BLAS thread unless the features have many entries: more would wait."""
+    if entries > 2**23:
         return nullcontext()
     return _controller().limit(limits=1, user_api="blas")
 

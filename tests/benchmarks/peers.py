@@ -17,7 +17,7 @@ from .workloads import WORKLOADS
 
 HERE = Path(__file__).parent
 PEERS = ["pylmnn", "metric-learn", "mlpack", "NCA"]
-CAP = 20  # seconds
+CAP = 12  # seconds
 
 
 @cache
@@ -62,7 +62,7 @@ def error_of(L, X, X_test, y, y_test):
 
 def compare():
     runs = [("LMCA", None), ("LMCA", 1)]
-    runs += [(peer, threads) for peer in PEERS for threads in (os.cpu_count(), 1)]
+    runs += [(peer, threads) for peer in PEERS for threads in (1, os.cpu_count())]
     for workload, (load, d) in WORKLOADS.items():
         X, X_test, y, y_test = data = load()
         targets, capped = target_neighbors(X, y), {}

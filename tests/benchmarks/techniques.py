@@ -58,7 +58,7 @@ def leave_each_out():
         X, _, y, _ = WORKLOADS[name][0]()
         for technique, switched_off in without.items():
             with switched_off:
-                fit = partial(LMCA(d, alpha=0).fit, X, y)
+                fit = partial(LMCA(d, alpha=0, max_iter=1000).fit, X, y)
                 model, seconds, _ = measure(fit, seconds=1)
             row = {"workload": f"{name} → {d}", "without": technique}
             yield row | {"seconds": seconds, "loss": model.loss_}
