@@ -66,4 +66,4 @@ def draw_intervals(ax: Axes, estimates: Mapping[str, Estimate], **style: Any) ->
 def verdict(differences: Iterable[Estimate]) -> str:
     """Count the intervals that lie wholly below zero and wholly above it."""
     signs = [estimate.sign for estimate in differences]
-    return f"{signs.count(-1)}\u00a0/\u00a0{signs.count(1)}\u00a0of\u00a0{len(signs)}"
+    return f"{signs.count(-1)} / {signs.count(1)} of {len(signs)}"
