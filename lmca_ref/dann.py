@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from ._typing import Array, Matrix
 from .base import NeighborClassifier
-from .distances import blocks, first_k, middle, shortlist
+from .distances import blocks, first_k, join, middle, shortlist
 from .local import LocalMetrics, between, local_metrics, tricube
 from .neighbors import class_members
 from .validation import (
@@ -131,8 +131,7 @@ class DANN(NeighborClassifier):
         for _, squares in self._adapt(X):
             query, row = shortlist(squares, k)
             found.append(first_k(query, row, squares[query, row], k))
-        squares, rows = map(np.concatenate, zip(*found, strict=True))
-        return squares, rows
+        return join(found)
 
     def _adapt(self, X: Matrix | None) -> Iterator[tuple[LocalMetrics, Array]]:
         """Yield Σ and the squared distances under it, for each block of queries."""

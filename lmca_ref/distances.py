@@ -1,6 +1,6 @@
 """Squared Euclidean distances, a block at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +17,17 @@ def blocks(n: int, width: float, budget: int = MEMORY) -> Iterator[slice]:
     """Cut n rows of `width` numbers each into runs of about `budget` numbers."""
     size = max(1, int(budget / max(width, 1)))
     return (slice(start, min(start + size, n)) for start in range(0, n, size))
+
+
+def join(parts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Join results that came a block at a time, two arrays to a block."""
+    first, second = zip(*parts, strict=True)
+    return np.concatenate(first), np.concatenate(second)
+
+
+def dense(X: Matrix) -> Array:
+    """Return X as a NumPy array."""
+    return X.toarray() if sparse.issparse(X) else X
 
 
 def pair_distances(A: Matrix, i: Array, B: Matrix, j: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._typing import Array, Pairs
 from .distances import pair_distances
-from .loss import close_pairs, laplacian_product, loss_on_pairs, target_pairs
+from .loss import laplacian_product, loss_on_pairs, target_pairs
 from .objective import Objective, WorkingSet
 
 
@@ -48,7 +48,7 @@ class Certificate:
 
         G, targets, c = self.G, self.objective.targets, self.objective.c
         Z, margin = self.objective.coordinates.embed(W)[1], 1 + width / 2
-        batches = map(allowed, close_pairs(Z, self.objective.labels, targets, margin))
+        batches = map(allowed, self.objective.close(Z, margin))
         loss = loss_on_pairs(Z, targets, batches, c, width, margin, onto=G)
         i, j = target_pairs(targets)
         pull = laplacian_product(i, j, np.ones(len(i)), G)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ._typing import Array, Pairs
+from .distances import join
 
 ROWS, COLUMNS = 128, 2048  # a tile of distances that fits in the cache
 BATCH = 2**18  # pairs that are handed on together
@@ -25,12 +26,6 @@ def impostors(Z: Array, labels: Array, radius: Array) -> Iterator[Pairs]:
             batch, size = [], 0
     if size:
         yield join(batch)
-
-
-def join(batches: Iterable[Pairs]) -> Pairs:
-    """Join batches of pairs into one."""
-    i, l = zip(*batches, strict=True)
-    return np.concatenate(i), np.concatenate(l)
 
 
 def _search_tiles(Z: Array, labels: Array, radius: Array) -> Iterator[Pairs]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics.pairwise import (
     additive_chi2_kernel,
     euclidean_distances,
@@ -13,7 +12,7 @@ from sklearn.metrics.pairwise import (
 )
 
 from ._typing import Array, Matrix
-from .distances import blocks, middle, shifted
+from .distances import blocks, dense, middle, shifted
 from .validation import check_number, check_option
 
 WIDTH = 1.0  # the default gamma, times the median squared distance
@@ -41,7 +40,7 @@ class Kernel:
     def __call__(self, X: Matrix) -> Array:
         """Return the kernel matrix, (m, len(basis)), as a new array."""
         if self.kernel == "precomputed":
-            return _dense(X[:, self.basis]).copy(order="C")
+            return dense(X[:, self.basis]).copy(order="C")
         K = np.empty((X.shape[0], len(self.basis)))
         settings = {} if self.gamma is None else {"gamma": self.gamma}
         for part in blocks(len(K), len(self.basis), 2**23):
@@ -55,10 +54,6 @@ class Kernel:
 
     def _shifted(self, X: Matrix) -> Matrix:
         return X if self.centre is None else shifted(X, self.centre)
-
-
-def _dense(X: Matrix) -> Array:
-    return X.toarray() if sparse.issparse(X) else X
 
 
 def _median_distance(X: Matrix, kernel: str) -> float:

@@ -161,11 +161,11 @@ class KLMCA(MarginLearner):
     def _width(self, X: Matrix) -> int:
         return len(self.landmarks_)
 
-    def _first_target_map(self, X: Matrix) -> Array | None:
+    def _first_target_space(self, X: Matrix) -> Matrix:
         if self.kernel != "precomputed":
-            return None
+            return X
         features = self._features(X)
-        return features.back(np.eye(features.F.shape[1]))
+        return self._apply(X, features.back(np.eye(features.F.shape[1])))
 
     def _apply(self, X: Matrix, matrix: Array) -> Array:
         parts = blocks(X.shape[0], matrix.shape[1], 2**23)

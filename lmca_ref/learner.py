@@ -63,24 +63,23 @@ class MarginLearner(
         """Return about how many columns the solver's features will have."""
         return min(X.shape)
 
-    def _first_target_map(self, X: Matrix) -> Array | None:
-        """Return the map under which the first targets are chosen; None for none."""
-        return None
+    def _first_target_space(self, X: Matrix) -> Matrix:
+        """Return the points among which the first pass's targets are chosen."""
+        return X
 
     def _fit(self, X: Matrix) -> None:
         self._check_settings(X)
         self._prepare(X)
         with threads_for(X.shape[0] * self._width(X)):
             matrix: Any = None
-            target_map, self.n_iter_ = self._first_target_map(X), 0
+            Z, self.n_iter_ = self._first_target_space(X), 0
             for _ in range(self.n_passes):
-                space = self._embed(X, target_map if matrix is None else matrix)
-                targets = find_targets(space, self._labels, self.n_neighbors)
+                targets = find_targets(Z, self._labels, self.n_neighbors)
                 with progress(type(self).__name__, self.verbose) as report:
                     matrix, solution = self._learn(X, targets, matrix, report)
                 self._warn_unless_converged(solution)
                 self.n_iter_ += solution.n_iter
-            Z = self._apply(X, matrix)
+                Z = self._apply(X, matrix)
 
         self._matrix, self._n_features_out, self._search = matrix, Z.shape[1], Search(Z)
         self.target_neighbors_, self.loss_ = targets, solution.curve[-1]
@@ -137,19 +136,18 @@ class MarginLearner(
         return super().predict_proba(X)
 
     def _nearest(self, X: Matrix | None, k: int) -> tuple[Array, Array]:
-        return self._search.nearest(self._embed(X, self._matrix), k)
+        return self._search.nearest(self._embed(X), k)
 
     def _winners(self, X: ArrayLike | None) -> Array:
         check_option(self.rule, "rule", ["vote", "energy"])
         if not self._by_energy():
             return super()._winners(X)
-        queries = self._queries(X)
-        Q = self._embed(queries, self._matrix)
+        Q = self._embed(self._queries(X))
         Z, targets = self._search.X, self.target_neighbors_
         return energies(Z, self._labels, targets, Q, self.c).argmin(axis=1)
 
-    def _embed(self, X: Matrix | None, matrix: Array | None) -> Any:
-        return X if X is None or matrix is None else self._apply(X, matrix)
+    def _embed(self, X: Matrix | None) -> Array | None:
+        return None if X is None else self._apply(X, self._matrix)
 
     def _check_settings(self, X: Matrix) -> None:
         check_number(self.c, "c", positive=True)

@@ -7,7 +7,15 @@ from scipy.spatial import KDTree
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from ._typing import Array, Matrix
-from .distances import blocks, first_k, pair_distances, shortlist, without_noise
+from .distances import (
+    blocks,
+    dense,
+    first_k,
+    join,
+    pair_distances,
+    shortlist,
+    without_noise,
+)
 from .validation import check_count, check_points, encode
 
 
@@ -37,13 +45,13 @@ class Search:
             return squares[other].reshape(-1, k), rows[other].reshape(-1, k)
         if self.tree is not None and not sparse.issparse(queries):
             return self._by_tree(self.tree, queries, k, k + 1)
-        width = max(min(self.X.shape[0], 2**15), self.X.shape[0] / 16)
-        found = [
-            self._by_product(queries[part], k)
-            for part in blocks(queries.shape[0], max(width, self.X.shape[1] / 16))
-        ]
-        squares, rows = map(np.concatenate, zip(*found, strict=True))
-        return squares, rows
+        return self._by_blocks(queries, k)
+
+    def _by_blocks(self, Q: Matrix, k: int) -> tuple[Array, Array]:
+        """Compare each query with every row, a block of queries at a time."""
+        n, D = self.X.shape
+        parts = blocks(Q.shape[0], max(min(n, 2**15), n / 16, D / 16))
+        return join(self._by_product(Q[part], k) for part in parts)
 
     def _by_product(self, Q: Matrix, k: int) -> tuple[Array, Array]:
         """Shortlist by ‖x‖² − 2 q·x, which is fast, then rank by ‖q − x‖²."""
@@ -51,7 +59,7 @@ class Search:
             Q = centred = sparse.csr_array(Q)
             table = safe_sparse_dot(-2 * Q, self.X.T, dense_output=True)
         else:
-            Q = Q.toarray() if sparse.issparse(Q) else Q
+            Q = dense(Q)
             centred = Q - self.centre
             table = (-2 * centred) @ self.centred.T
         table += self.norms
@@ -61,9 +69,7 @@ class Search:
     def _by_tree(self, tree: KDTree, Q: Array, k: int, ask: int) -> tuple[Array, Array]:
         """Ask the tree for more than k, and again if the last ties with the k-th."""
         if ask > tree.n // 16:
-            found = [self._by_product(Q[part], k) for part in blocks(len(Q), tree.n)]
-            squares, rows = map(np.concatenate, zip(*found, strict=True))
-            return squares, rows
+            return self._by_blocks(Q, k)
         squares, rows = np.empty((len(Q), k)), np.empty((len(Q), k), dtype=np.intp)
         tied = np.empty(len(Q), dtype=bool)
         for part in blocks(len(Q), ask):

@@ -7,7 +7,7 @@ from numpy.linalg import norm
 
 from ._typing import Array, Pairs
 from .impostors import Sample
-from .loss import Loss, close_pairs, loss_on_pairs
+from .loss import Loss, loss_on_pairs
 from .objective import Objective
 from .optimize import Report, Solution
 
@@ -33,11 +33,11 @@ def projected_subgradient(
     objective: Objective, L: Array, max_iter: int, tol: float, report: Report
 ) -> Solution:
     """Minimise from L. The step grows by 1% after a fall, and halves after a rise."""
-    X, labels, targets = objective.coordinates.F, objective.labels, objective.targets
+    X, targets = objective.coordinates.F, objective.targets
     best, curve, rate, n_iter = L, [np.inf], 0.0, 0
     while True:
         kept = Sample(budget=2**23)
-        close = close_pairs(X @ L.T, labels, targets, slack=1.5)
+        close = objective.close(X @ L.T, slack=1.5)
         loss = subgradient(objective, L, kept.watch(close))
         report(n_iter, loss)
         best = L if loss.value < curve[-1] else best
@@ -54,7 +54,7 @@ def projected_subgradient(
             if rate * norm(loss.gradient) > (longest := norm(L.T @ L) / 2):
                 rate = float(longest / norm(loss.gradient))  # or M could jump to 0
             L, n_iter = root(L.T @ L - rate * loss.gradient), n_iter + 1
-            pairs = close_pairs(X @ L.T, labels, targets)  # searched only if used
-            new = subgradient(objective, L, kept.batches if kept.stride == 1 else pairs)
+            pairs = kept.batches if kept.stride == 1 else objective.close(X @ L.T)
+            new = subgradient(objective, L, pairs)
             rate *= 1.01 if new.value < loss.value else 0.5
             loss = new

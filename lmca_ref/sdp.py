@@ -15,7 +15,7 @@ from ._extras import require
 from ._typing import Array
 from .distances import pair_distances
 from .dual import Certificate
-from .loss import close_pairs, target_distances, target_pairs
+from .loss import target_distances, target_pairs
 from .objective import Objective
 from .optimize import Report, Solution, minimise
 from .projected import root
@@ -77,9 +77,9 @@ def solve_sdp(
 def likely_triples(objective: Objective, W: Array) -> Array:
     """Guess the first round's triples from a quick fit. A bad guess only costs time."""
     W = minimise(objective, W, LBFGS(), 200, 0.003, lambda n_iter, loss: None).W
-    triples = np.empty((0, 3), dtype=np.intp)
+    none = np.empty((0, 3), dtype=np.intp)
     for margin in 1.3 ** np.arange(1, 100):
-        if len(triples := triples_within(objective, W, margin, known=triples[:0])):
+        if len(triples := triples_within(objective, W, margin, known=none)):
             break
     size = len(triples) * max(len(W), 8) ** 2
     check_limit(size, 5_000_000, "For the SDP, active triples × D²", INSTEAD)
@@ -92,7 +92,7 @@ def triples_within(
     """Return the new triples (i, j, l) with d²ᵢₗ < d²ᵢⱼ + margin, the worst first."""
     Z, targets = objective.coordinates.embed(W)[1], objective.targets
     d2_target, found, excess = target_distances(Z, targets), [known[:0]], [np.empty(0)]
-    for i, l in close_pairs(Z, objective.labels, targets, margin):
+    for i, l in objective.close(Z, margin):
         s = d2_target[:, i] - pair_distances(Z, i, Z, l) + margin
         rank, pair = np.nonzero(s > 0)
         found.append(np.column_stack([i[pair], targets[i[pair], rank], l[pair]]))

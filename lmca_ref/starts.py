@@ -8,7 +8,7 @@ from sklearn.utils import check_array, check_random_state
 
 from ._typing import Array, Matrix
 from .coordinates import Coordinates
-from .distances import NOISE
+from .distances import NOISE, dense
 from .loss import target_distances
 from .objective import Objective
 from .validation import check_option
@@ -33,8 +33,7 @@ def principal_components(X: Matrix, d: int) -> Array:
 
     if sparse.issparse(X) and d < min(X.shape) or 10 * d < min(X.shape):
         return PCA(d, svd_solver="arpack", random_state=0).fit(X).components_
-    X = X.toarray() if sparse.issparse(X) else X
-    return PCA(min(d, *X.shape), svd_solver="full").fit(X).components_
+    return PCA(min(d, *X.shape), svd_solver="full").fit(dense(X)).components_
 
 
 def named_start(
