@@ -15,8 +15,6 @@ from ._typing import Array, Matrix
 from .distances import blocks, dense, middle, shifted
 from .validation import check_number, check_option
 
-WIDTH = 1.0  # the default gamma, times the median squared distance
-
 
 class Kernel:
     """The function x ↦ k(x), which compares x with each of the rows `basis`."""
@@ -35,7 +33,7 @@ class Kernel:
             self.centre = middle(X)
         self.rows = self._shifted(X[basis])
         if kernel in ("rbf", "laplacian", "chi2", "poly", "polynomial", "sigmoid"):
-            self.gamma = gamma or WIDTH / _median_distance(self._shifted(X), kernel)
+            self.gamma = gamma or 1 / _median_distance(self._shifted(X), kernel)
 
     def __call__(self, X: Matrix) -> Array:
         """Return the kernel matrix, (m, len(basis)), as a new array."""

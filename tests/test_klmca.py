@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lmca_ref import KLMCA, KNN, LMCA, datasets, kernels
+from lmca_ref import KLMCA, KNN, LMCA, datasets
 from tests import oracles
 from tests.common import blobs, mean_error, objective, prepared
 
@@ -79,7 +79,7 @@ def test_the_map_and_the_ridge_are_the_documented_ones(solver):
 def test_the_default_gamma_comes_from_the_median_over_distinct_rows():
     points, labels = np.r_[X, X[:9]], np.r_[y, y[:9]]
     squares = pdist(points, "sqeuclidean")
-    expected = kernels.WIDTH / np.median(squares[squares > 0])
+    expected = 1 / np.median(squares[squares > 0])
     assert KLMCA().fit(points, labels).gamma_ == pytest.approx(expected)
 
 
