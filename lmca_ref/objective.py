@@ -47,10 +47,10 @@ class Objective:
         ridge, gradient = self.coordinates.penalty(V), self.coordinates.chain(V, G)
         return Loss(value + ridge, gradient, plain + ridge, active * stride)
 
-    def plain(self, W: Array) -> Loss:
-        """Return the loss with the plain hinge, over all triples."""
+    def __call__(self, W: Array, width: float = 0.0) -> Loss:
+        """Return the loss over all triples, by default with the plain hinge."""
         V, Z = self.coordinates.embed(W)
-        return self.on_pairs(V, Z, self.close(Z), 0.0)
+        return self.on_pairs(V, Z, self.close(Z, 1 + width / 2), width)
 
 
 class WorkingSet:
@@ -76,7 +76,9 @@ class WorkingSet:
 
     def rescan(self, W: Array, width: float) -> "WorkingSet":
         """Scan again at W, with more slack if few pairs were kept, or less if many."""
-        size, n = self.sample.size(), len(self.objective.labels)
+        size, (n, r) = self.sample.size(), self.objective.coordinates.F.shape
+        if self.sample.stride > 1 and 4 * r >= n:
+            return AllPairs(self.objective, W, width)
         change = 2 if size < 2**12 + 5 * n else 0.5 if size > 2**14 + 30 * n else 1
         slack = min(max(change * self.slack, SLACK), 3)
         return WorkingSet(self.objective, W, width, slack)
@@ -94,3 +96,21 @@ class WorkingSet:
             loss.plain + error.plain + linear,
             loss.active + error.active,
         )
+
+
+class AllPairs(WorkingSet):
+    """The working set of all pairs, which keeps no list and scans at every call.
+
+    With r features, making Z costs n·r·d and a scan n²·d. So where r is near n, a scan
+    is cheap, and far better than a sample if nearly all pairs lie at the margin.
+    """
+
+    def __init__(self, objective: Objective, W: Array, width: float) -> None:
+        self.objective, self.W, self.width = objective, W, width
+        self.loss = objective(W, width)
+
+    def rescan(self, W: Array, width: float) -> WorkingSet:
+        return AllPairs(self.objective, W, width)
+
+    def __call__(self, W: Array, width: float) -> Loss:
+        return self.objective(W, width)

@@ -58,11 +58,11 @@ def solve_sdp(
     C = (X[i] - X[j]).T @ (X[i] - X[j]) + coordinates.ridge * P @ P.T
 
     triples = likely_triples(objective, W)
-    best, curve = W, [objective.plain(W).value]
+    best, curve = W, [objective(W).value]
     for n_iter in range(1, max_iter + 1):
         M, multipliers = solve_program(C, X, triples, objective.c)
         certificate.try_multipliers(triples, multipliers)
-        loss = objective.plain(W := scale * root(M))
+        loss = objective(W := scale * root(M))
         report(n_iter, loss)
         best = W if loss.value < curve[-1] else best
         curve.append(min(loss.value, curve[-1]))

@@ -68,7 +68,7 @@ def clear_of_zero(W: Array, objective: Objective) -> Array:
     if not NOISE * spread < size < 0.01:
         return W
     larger = W / float(np.sqrt(size))
-    return larger if objective.plain(larger).value < objective.plain(W).value / 2 else W
+    return larger if objective(larger).value < objective(W).value / 2 else W
 
 
 def _sizes(W: Array, coordinates: Coordinates, targets: Array) -> tuple[float, float]:

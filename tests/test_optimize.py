@@ -95,6 +95,34 @@ def test_a_sample_is_exact_at_its_scan_and_moves_no_optimum():
         assert oracles.large_loss(X @ (L + move).T, y, T) > 0.999 * model.loss_
 
 
+def wide(n=360):
+    """Four classes that a linear map can shrink to points, one margin apart."""
+    rng, y = np.random.default_rng(0), np.arange(n) % 4
+    return rng.normal(size=(n, 8 * n)) + 0.2 * rng.normal(size=(4, 8 * n))[y], y
+
+
+def test_wide_data_get_the_true_loss_everywhere_in_place_of_a_sample():
+    X, y = wide()
+    T, rng = target_neighbors(X, y), np.random.default_rng(1)
+    L, far = rng.normal(size=(2, 2, X.shape[1])) / 100
+    sampled = WorkingSet(Objective(Coordinates(X, 0.0), y, T, 1.0), L, 0.1)
+    assert sampled.sample.stride > 1
+    working = sampled.rescan(L, 0.1).rescan(L, 0.1)
+    assert working(far, 0.1).plain == pytest.approx(oracles.large_loss(X @ far.T, y, T))
+    step = 1e-6 * L
+    change = working(far + step, 0.1).value - working(far - step, 0.1).value
+    assert np.vdot(working(far, 0.1).gradient, 2 * step) == pytest.approx(change, 1e-5)
+
+
+def test_wide_data_reach_the_least_map_that_sends_each_class_to_a_point():
+    X, y = wide()
+    model = LMCA(5).fit(X, y)
+    F, corners = (X - X.mean(axis=0)) / np.sqrt(model.ridge_), np.eye(4)[y] / 2**0.5
+    only_the_ridge = (np.linalg.lstsq(F, corners, 1e-10)[0] ** 2).sum()
+    assert model.loss_ == pytest.approx(objective(model, X, y), rel=1e-8)
+    assert model.loss_ == pytest.approx(only_the_ridge, rel=0.02)
+
+
 def test_float32_inside_reaches_the_optimum_of_float64(monkeypatch):
     X, y = make_classification(2100, 8, n_informative=4, class_sep=2, random_state=0)
     single, whiten = LMCA().fit(X, y), Coordinates.whiten
