@@ -1,13 +1,14 @@
-"""The energy rule: give a query the label that adds least to the loss.
+"""The energy rule: give a query the label that fits the loss best.
 
-Weinberger and Saul (2009), equation 15. For the query t and the label y,
+For the query t and the label y,
 
     E = Σ_{j∈T(t)} d²ₜⱼ                                    its pull
-      + c Σ_{j∈T(t)} Σ_{l: y_l≠y} h(d²ₜⱼ − d²ₜₗ + 1)        its impostors
+      + c Σ_{j∈T(t)} Σ_{l: y_l≠y} h(d²ₜⱼ − d²ₜₗ)            its impostors
       + c Σ_{i: y_i≠y} Σ_{j∈T(i)} h(d²ᵢⱼ − d²ᵢₜ + 1)        those it intrudes on
 
-T(t) is the k points of class y that are nearest under the learned metric. That
-follows the authors' code; their text takes the nearest by Euclidean distance.
+T(t) is the k points of class y that are nearest under the learned metric. This is
+the rule of Weinberger's program. Equation 15 of Weinberger and Saul (2009) takes
+T(t) by Euclidean distance, and has a margin of 1 in the second line too.
 """
 
 import numpy as np
@@ -52,9 +53,9 @@ def _own_terms(d2: Array, classes: list[Array], k: int, c: float) -> Array:
         to_class = np.sort(d2[:, members], axis=1)
         nearest = to_class[:, :k]
         d2_target[:, label, : len(members)] = np.nan_to_num(nearest, posinf=-np.inf)
-        inside = d2_target[:, label, :, None] + 1 - to_class[:, None]
+        inside = d2_target[:, label, :, None] - to_class[:, None]
         same_class[:, label] = np.maximum(inside, 0).sum(axis=2)
-    everyone = _hinge_sums(d2, d2_target.reshape(len(d2), -1) + 1)
+    everyone = _hinge_sums(d2, d2_target.reshape(len(d2), -1))
     terms = d2_target + c * (everyone.reshape(d2_target.shape) - same_class)
     count = (d2_target > -np.inf).sum(axis=2)
     total = terms.sum(axis=2, where=d2_target > -np.inf)

@@ -52,8 +52,9 @@ class LMCA(LinearLearner):
     solver : {"lbfgs", "gd"}, default="lbfgs"
         L-BFGS in whitened coordinates, or the paper's gradient descent on L.
     rule : {"vote", "energy"}, default="vote"
-        How to predict. "energy" picks the label that adds least to the loss.
-        The fit is the same for both, so `set_params` can switch rules afterwards.
+        How to predict. "energy" picks the label that adds least to the loss, with
+        no margin asked of the query itself. The fit is the same for both, so
+        `set_params` can switch rules afterwards.
     n_passes : int, default=1
         Each further pass chooses the targets again under the learned map, and refits.
     max_iter : int, default=5000

@@ -166,9 +166,10 @@ def dann(X, y, query, k=5, size=50, epsilon=1.0, full=False, n_iter=1, variance=
 
 
 def energy(Z, y, T, z, label, c=1.0, without=None):
-    """Weinberger and Saul's equation 15 for the embedded query z.
+    """The energy of Weinberger's program for the embedded query z.
 
-    Targets are chosen in Z. A class too small for k targets is scaled up to k.
+    Its targets are chosen in Z, and its own hinges have no margin. A class too small
+    for k targets is scaled up to k.
     """
     k, rows = T.shape[1], [i for i in range(len(Z)) if i != without]
     d2 = ((Z - z) ** 2).sum(axis=1)
@@ -177,7 +178,7 @@ def energy(Z, y, T, z, label, c=1.0, without=None):
     if not own:
         return np.inf
     pull = sum(d2[j] for j in own)
-    suffered = sum(hinge(d2[j] - d2[l] + 1) for j in own for l in others)
+    suffered = sum(hinge(d2[j] - d2[l]) for j in own for l in others)
     caused = sum(
         hinge(((Z[i] - Z[j]) ** 2).sum() - d2[i] + 1)
         for i in others

@@ -1,4 +1,4 @@
-"""The energy rule, against equation 15 written as loops."""
+"""The energy rule, against its three sums written as loops."""
 
 import numpy as np
 import pytest
