@@ -68,6 +68,7 @@ def limits():
         "8,000×10, random labels": (LMCA(alpha=0), partial(noise, 8000, 10)),
         "8,000×10, random labels, d = 2": (LMCA(2, alpha=0), partial(noise, 8000, 10)),
         "sparse 5,000×50,000": (LMCA(20, alpha=0), documents),
+        "sparse 5,000×50,000, ridge": (LMCA(10), documents),
         "sparse 5,000×50,000, defaults": (LMCA(), documents),
         "30,000×100, 500 landmarks": (
             KLMCA(n_landmarks=500, random_state=0),
