@@ -260,6 +260,8 @@ def test_a_table_holds_the_jobs_of_its_plan(name):
     ("dataset", "name", "rule", "d", "most"),
     [
         ("Isolet", "PCA + LMNN (default)", "vote", 172, 4.7),
+        ("Isolet", "PCA + LMNN (paper)", "energy", 172, 3.7),
+        ("Isolet", "PCA + LMNN (default)", "energy", 172, 3.7),
         ("Letter", "LMNN (paper)", "vote", 0, 3.6),
         ("Isolet", "LMCA (default)", "vote", 25, 4.36),
         ("Isolet", "KLMCA (default)", "vote", 25, 3.3),
@@ -270,6 +272,13 @@ def test_fixed_settings_reach_the_published_errors(dataset, name, rule, d, most)
     table = read("published").fillna({"d": 0})
     rows = select(table, dataset=dataset, method=name, rule=rule, d=d)
     assert error(rows).mean <= most
+
+
+def test_the_energy_rule_makes_the_published_error_on_isolet():
+    need("Isolet")
+    method = methods.as_published()["PCA + LMNN (paper)"]
+    _, by_energy = evaluate("Isolet", 0, method, (172,))
+    assert by_energy["test_error"] == pytest.approx(3.55, abs=0.3)  # 3.4 and 3.7 there
 
 
 @pytest.mark.parametrize(
