@@ -50,10 +50,10 @@ def _own_terms(d2: Array, classes: list[Array], k: int, c: float) -> Array:
     d2_target = np.full((len(d2), len(classes), k), -np.inf)  # −∞: no such target
     same_class = np.empty(d2_target.shape)
     for label, members in enumerate(classes):
-        to_class = np.sort(d2[:, members], axis=1)
-        nearest = to_class[:, :k]
+        nearest = np.sort(d2[:, members], axis=1)[:, :k]
         d2_target[:, label, : len(members)] = np.nan_to_num(nearest, posinf=-np.inf)
-        inside = d2_target[:, label, :, None] - to_class[:, None]
+        # Of its own class, only another target can be nearer than a target.
+        inside = d2_target[:, label, :, None] - nearest[:, None]
         same_class[:, label] = np.maximum(inside, 0).sum(axis=2)
     everyone = _hinge_sums(d2, d2_target.reshape(len(d2), -1))
     terms = d2_target + c * (everyone.reshape(d2_target.shape) - same_class)
